@@ -1,0 +1,1 @@
+"""Config groups: one YAML file for each strategy, workload, provider and model."""

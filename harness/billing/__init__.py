@@ -1,0 +1,1 @@
+"""What a call costs: cache rules, prices and the running bill."""

@@ -1,0 +1,57 @@
+"""Messages to and from OpenAI chat form, which recordings, plug-ins and endpoints all use."""
+
+import json
+from typing import Any
+
+from harness.errors import unknown
+from harness.messages import Message, Role, ToolCall
+
+Chat = dict[str, Any]
+
+_ROLES: dict[str, Role] = {
+    "system": "system",
+    "developer": "system",
+    "user": "user",
+    "assistant": "assistant",
+    "tool": "tool",
+    "function": "tool",
+}
+
+
+def to_chat(message: Message) -> Chat:
+    chat: Chat = {"role": message.role, "content": message.text}
+    if message.tool_calls:
+        chat["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            for call in message.tool_calls
+        ]
+    if message.tool_call_id is not None:
+        chat["tool_call_id"] = message.tool_call_id
+    return chat
+
+
+def from_chat(chat: Chat) -> Message:
+    role = chat.get("role")
+    if role not in _ROLES:
+        raise unknown("role", str(role), _ROLES)
+    calls = tuple(map(_tool_call, chat.get("tool_calls") or ()))
+    return Message(_ROLES[role], text_of(chat.get("content")), calls, chat.get("tool_call_id"))
+
+
+def text_of(content: Any) -> str:
+    """The text of a `content` field: null, a string, or blocks of which only text counts."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    texts = (block if isinstance(block, str) else block.get("text") for block in content)
+    return "\n".join(text for text in texts if text)
+
+
+def arguments_text(arguments: Any) -> str:
+    return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+
+
+def _tool_call(call: Chat) -> ToolCall:
+    function = call.get("function") or call
+    return ToolCall(
+        str(call.get("id") or ""), function["name"], arguments_text(function.get("arguments", ""))
+    )

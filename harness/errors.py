@@ -1,0 +1,16 @@
+"""Errors that the user can fix. The command line prints them as one line, with no traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class HarnessError(Exception):
+    """Bad input or settings. The message names the cause."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> HarnessError:
+    """An error for a mistyped name that offers the nearest match, or else every choice."""
+    choices = sorted(known)
+    nearest = get_close_matches(name, choices, n=1)
+    hint = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices) or 'none'}"
+    return HarnessError(f"unknown {what} '{name}': {hint}")

@@ -1,0 +1,156 @@
+"""The records of `events.jsonl`, the only thing that reports read.
+
+`time` is milliseconds since the conversation began: virtual time, plus the strategy's measured computing.
+"""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from harness.usage import Usage
+
+FORMAT_VERSION = 1
+
+MissCause = Literal[
+    "first call", "compaction", "pruning", "expiry", "model change", "not yet readable", "other"
+]
+FactState = Literal["kept", "stale", "lost"]
+
+
+class Record(Struct, kw_only=True, rename="camel", omit_defaults=True):
+    """Fields at their default are left out of the file."""
+
+
+class Event(Record, kw_only=True, tag_field="type"):
+    time: float = 0.0
+
+
+class Header(Event, kw_only=True, tag="header"):
+    version: int
+    run_id: str
+    """A digest of the config and the recording: equal ids give equal results."""
+    strategy: str
+    """The arm's name."""
+    recording: str
+    recording_digest: str
+    config: dict[str, Any]
+    swept: dict[str, Any] = {}
+    """The keys that a sweep varied, with this run's values."""
+    window: int
+    threshold: int
+    watermark: int | None = None
+    prices: dict[str, dict[str, Any] | None]
+    """By model name, in USD per million tokens. None where unknown."""
+    provider: Literal["simulated", "openai", "recorded"]
+    control: bool = False
+    notes: tuple[str, ...] = ()
+
+
+class Cost(Record, frozen=True, gc=False):
+    """USD for each of a call's four token amounts."""
+
+    input: float = 0.0
+    cache_read: float = 0.0
+    cache_write: float = 0.0
+    output: float = 0.0
+
+    @property
+    def total(self) -> float:
+        return self.input + self.cache_read + self.cache_write + self.output
+
+
+class ModelCall(Event, kw_only=True, tag="model/call"):
+    """A billed call, logged when it starts."""
+
+    purpose: Literal["agent", "summary"]
+    call: int
+    """Counts from 1, agent and summary calls each on their own."""
+    model: str
+    usage: Usage
+    cost: Cost | None
+    """None when the price is unknown."""
+    miss: MissCause | None = None
+    """Why the call did not read what the one before it sent."""
+    stall_ms: float = 0.0
+    """For an agent call, all the time spent in the strategy's hook before it."""
+    compute_ms: float = 0.0
+    """The part of `stall_ms` that was measured, not waited."""
+    overflow: bool = False
+    """Sent although over the window."""
+    latency_ms: float | None = None
+    finish: str | None = None
+    speculation_id: int | None = None
+    trimmed_tokens: int = 0
+    """Cut from a summary request to make it fit the window."""
+
+
+class CallWasted(Event, kw_only=True, tag="model/wasted"):
+    """A summary call whose text was never committed."""
+
+    call: int
+    reason: str
+
+
+class CompactionStart(Event, kw_only=True, tag="compaction/start"):
+    compaction_id: int
+    before_call: int
+    tokens: int
+
+
+class CompactionEnd(Event, kw_only=True, tag="compaction/end"):
+    compaction_id: int
+    tokens: int
+    committed: bool
+    """False if the agent waited and no message was removed."""
+    estimated: bool = False
+    """In an audit: the log gives no start time."""
+
+
+class Prune(Event, kw_only=True, tag="compaction/prune"):
+    """Messages were rewritten in place and none removed."""
+
+    before_call: int
+    messages: int
+    tokens_before: int
+    tokens: int
+
+
+class Refusal(Event, kw_only=True, tag="history/refused"):
+    """A change that would have broken the history."""
+
+    before_call: int
+    fault: str
+
+
+class Overflow(Event, kw_only=True, tag="history/overflow"):
+    before_call: int
+    tokens: int
+    recovered: bool
+
+
+class SpeculationStart(Event, kw_only=True, tag="speculation/start"):
+    speculation_id: int
+
+
+class SpeculationReady(Event, kw_only=True, tag="speculation/ready"):
+    speculation_id: int
+
+
+class SpeculationEnd(Event, kw_only=True, tag="speculation/end"):
+    speculation_id: int
+    reason: str
+    """`hit`, or why the work was thrown away."""
+
+
+class Note(Event, kw_only=True, tag="strategy/note"):
+    """What a strategy says about itself. No measure reads it."""
+
+    name: str
+    data: dict[str, str | float | bool | None] = {}
+
+
+class RunEnd(Event, kw_only=True, tag="run/end"):
+    status: Literal["ok", "failed"]
+    final_tokens: int | None = None
+    error: str | None = None
+    traceback: str | None = None

@@ -1,0 +1,91 @@
+"""A conversation to replay, and what its log says really happened."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from msgspec import Struct
+
+from harness.limits import SharedKeys
+from harness.messages import Message
+from harness.tokens import Tokenizer
+from harness.usage import Usage
+
+
+class Fact(Struct, frozen=True, omit_defaults=True):
+    """An entry of the answer key."""
+
+    subject: str
+    value: str
+    kind: str = "constant"
+    question: str | None = None
+    supersedes: tuple[str, ...] = ()
+    """Earlier values, which are now wrong."""
+    asked: bool = False
+    """The task itself asks for this fact, so it is also shown apart."""
+
+
+@dataclass(frozen=True)
+class RecordedCall:
+    """What a log says about the call that produced one assistant message."""
+
+    usage: Usage | None = None
+    model: str | None = None
+
+
+@dataclass(frozen=True)
+class RecordedChange:
+    """A compaction or pruning pass of the recorded agent. Replay leaves it out; `audit` reports it."""
+
+    kind: Literal["compaction", "pruning"]
+    position: int
+    """How many of the recording's messages came before it."""
+    context: tuple[int | Message, ...] | None = None
+    """The whole context just after it: positions of kept messages, and new messages. None if unknown."""
+    stall_seconds: float | None = None
+    stall_estimated: bool = False
+    """The log has no start time, so the stall is the gap since the message before."""
+    usage: Usage | None = None
+    """Of the summary call."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    """The history as it would have been without compaction. Each assistant message is one call.
+
+    A workload yields it prepared: every message sized, and timed in seconds that never step back. A call
+    starts when the message before it is complete.
+    """
+
+    name: str
+    messages: tuple[Message, ...]
+    tools: tuple[dict[str, Any], ...] = ()
+    """Tool definitions, in OpenAI form."""
+    facts: tuple[Fact, ...] = ()
+    reinject: Message | None = None
+    """Prompt text that the host adds again after each compaction."""
+    defaults: SharedKeys = field(default_factory=SharedKeys)
+    """The window and ratios that go with this recording, unless the user sets others."""
+    calls: dict[int, RecordedCall] = field(default_factory=dict)
+    """By the position of the assistant message."""
+    changes: tuple[RecordedChange, ...] = ()
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    """Sized the messages, and sizes every text that a strategy adds."""
+    prefix_tokens: int = 0
+    """What every prompt carries ahead of the messages: tools, and a system prompt that the log omits."""
+    notes: tuple[str, ...] = ()
+    """What a reader of the results should know. Never text from the conversation."""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file among many that could not be read."""
+
+    name: str
+    reason: str
+
+
+class Workload(Protocol):
+    def recordings(self, tokenizer: Tokenizer) -> Iterator[Recording | Skipped]:
+        """Prepared recordings with distinct names, one at a time so that memory follows the largest."""
+        ...

@@ -1,0 +1,1 @@
+"""What a strategy forgets: planted facts, and hindsight on real logs."""

@@ -1,0 +1,49 @@
+"""Exact token counts and content digests."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+
+import tiktoken
+from msgspec.structs import replace
+
+from harness.errors import HarnessError, unknown
+from harness.messages import Message
+
+DEFAULT_ENCODING = "cl100k_base"
+# tiktoken overflows its stack on a million blanks in a row. A slice's edge costs at most one token.
+_SLICE_CHARS = 500_000
+
+
+@cache
+def load_encoding(name: str) -> tiktoken.Encoding:
+    known = tiktoken.list_encoding_names()
+    if name not in known:
+        raise unknown("encoding", name, known)
+    try:
+        return tiktoken.get_encoding(f"{name}_offline" if name == DEFAULT_ENCODING else name)
+    except OSError as error:
+        raise HarnessError(
+            f"encoding '{name}' could not be downloaded; only {DEFAULT_ENCODING} works offline"
+        ) from error
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """Counts with a tiktoken encoding, scaled by `ratio` to stand for the tokenizer of a recorded model."""
+
+    encoding: str = DEFAULT_ENCODING
+    ratio: float = 1.0
+
+    def count(self, text: str) -> int:
+        encode = load_encoding(self.encoding).encode_ordinary
+        slices = range(0, len(text), _SLICE_CHARS)
+        return round(self.ratio * sum(len(encode(text[at : at + _SLICE_CHARS])) for at in slices))
+
+    def sized(self, message: Message) -> Message:
+        """The message with its token count and digest."""
+        text = message.full_text
+        identity = (message.role, message.tool_call_id, [call.id for call in message.tool_calls])
+        content = f"{identity}{message.hidden_tokens}\0{text}".encode(errors="replace")
+        tokens = self.count(text) + message.hidden_tokens
+        return replace(message, tokens=tokens, digest=hashlib.sha256(content).digest())

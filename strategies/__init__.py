@@ -1,0 +1,1 @@
+"""Compaction strategies, and the parts they are composed of."""

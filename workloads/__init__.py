@@ -1,0 +1,1 @@
+"""What gets replayed: seeded generators, and readers of agent logs."""
