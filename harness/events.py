@@ -17,11 +17,7 @@ MissCause = Literal[
 FactState = Literal["kept", "stale", "lost"]
 
 
-class Record(Struct, kw_only=True, rename="camel", omit_defaults=True):
-    """Fields at their default are left out of the file."""
-
-
-class Event(Record, kw_only=True, tag_field="type"):
+class Event(Struct, kw_only=True, rename="camel", tag_field="type"):
     time: float = 0.0
 
 
@@ -46,7 +42,7 @@ class Header(Event, kw_only=True, tag="header"):
     notes: tuple[str, ...] = ()
 
 
-class Cost(Record, frozen=True, gc=False):
+class Cost(Struct, frozen=True, rename="camel", gc=False):
     """USD for each of a call's four token amounts."""
 
     input: float = 0.0
