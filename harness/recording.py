@@ -49,7 +49,7 @@ class RecordedChange:
     """Of the summary call."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # hashed by identity, so that indexes can be cached for it
 class Recording:
     """The history as it would have been without compaction. Each assistant message is one call.
 
