@@ -1,7 +1,6 @@
 """What the recorded future shows the agent to have needed: an index built once for each recording."""
 
 import json
-from collections.abc import Iterable
 from functools import cache
 from itertools import chain
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from harness.messages import Message
 from harness.recording import Recording
 from harness.retention import items
-from harness.retention.items import Item, LineFinder
+from harness.retention.items import Item, LineFinder, Token
 
 
 class Use(NamedTuple):
@@ -34,8 +33,7 @@ class Hindsight:
         self.steps: dict[int, Step] = {}
         """By the position of the reply."""
         self.last_use: dict[Item, int] = {}
-        self._shown_names = cache(items.shown_names)
-        self._written_names = cache(items.written_names)
+        self._read = cache(items.read_token)
 
         messages = recording.messages
         texts = [items.plain_text(message) for message in messages]
@@ -56,24 +54,27 @@ class Hindsight:
         if (held := self._held.get(message.digest)) is not None:
             return held
         text = items.plain_text(message)
-        return self._needed.intersection(self._shown(text, items.tokens(text)))
+        return self._needed.intersection(self._shown(text, self._tokens(text)))
 
-    def _shown(self, text: bytes, tokens: set[bytes]) -> set[Item]:
-        return set(self._lines.find(text)).union(*map(self._shown_names, tokens))
+    def _tokens(self, text: bytes) -> list[Token]:
+        return list(map(self._read, items.tokens(text)))
+
+    def _shown(self, text: bytes, tokens: list[Token]) -> set[Item]:
+        return self._lines.find(text).union([name for token in tokens for name in token.shows])
 
     def _index(
         self, recording: Recording, texts: list[bytes], written: dict[int, set[Item]]
     ) -> list[set[Item]]:
         """Note each reply's uses, and return the items that each message shows."""
         schemas = items.plain_text(Message("system", json.dumps(recording.tools)))
-        own = self._shown(schemas, items.tokens(schemas))  # the agent had these before anyone told it
+        own = self._shown(schemas, self._tokens(schemas))  # the agent had these before anyone told it
         seen: dict[Item, int] = {}
         sources: dict[Item, int] = {}
         shown = []
         for position, (message, text) in enumerate(zip(recording.messages, texts, strict=True)):
-            tokens = items.tokens(text)
+            tokens = self._tokens(text)
             if message.role == "assistant":
-                used = self._names_used(tokens, sources), written[position] & sources.keys()
+                used = _names_used(tokens, sources), written[position] & sources.keys()
                 self.steps[position] = Step(*(sorted(Use(seen[i], sources[i], i) for i in of) for of in used))
                 self.last_use.update(dict.fromkeys(chain(*used), position))
             held = self._shown(text, tokens)
@@ -85,11 +86,12 @@ class Hindsight:
             seen.update(dict.fromkeys(held, position))
         return shown
 
-    def _names_used(self, tokens: Iterable[bytes], sources: dict[Item, int]) -> set[Item]:
-        used: set[Item] = set()
-        for path, names in map(self._written_names, tokens):
-            if path in sources:
-                used.add(path)
-            elif names:
-                used.update(names)
-        return used & sources.keys()
+
+def _names_used(tokens: list[Token], sources: dict[Item, int]) -> set[Item]:
+    used: set[Item] = set()
+    for _, path, names in tokens:
+        if path in sources:
+            used.add(path)
+        else:
+            used.update(names)
+    return sources.keys() & used

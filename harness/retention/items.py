@@ -6,8 +6,10 @@ An item is UTF-8 bytes, which split faster than `str`. A name is ASCII without b
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, pairwise
-from string import ascii_letters, digits
+from string import ascii_letters, ascii_lowercase, digits
+from typing import NamedTuple
 
 from harness.messages import Message
 
@@ -16,6 +18,7 @@ Item = bytes
 SHORTEST_LINE, LONGEST_LINE = 20, 1000
 
 _WORD = (ascii_letters + digits + "_").encode()
+_LOWER_CASE = ascii_lowercase.encode()
 _TO_TOKENS = bytes(
     byte if byte in _WORD + b"./-" else ord("/" if byte == ord("\\") else " ") for byte in range(256)
 )
@@ -44,8 +47,8 @@ def is_line(item: Item) -> bool:
 def plain_text(message: Message) -> bytes:
     """The text and the values of call arguments, with escapes undone and runs of blanks made one."""
     values = chain.from_iterable(_values(call.arguments) for call in message.tool_calls)
-    text = _ESCAPE.sub(_unescape, "\n".join([message.text, *values]))
-    return _BLANKS.sub(b" ", text.encode(errors="replace").translate(_TO_BLANKS))
+    text = _ESCAPE.sub(_unescape, "\n".join(["", message.text, *values, ""]))
+    return _BLANKS.sub(b" ", text.encode(errors="replace").translate(_TO_BLANKS)).replace(b" \n", b"\n")
 
 
 def _unescape(escape: re.Match[str]) -> str:
@@ -66,52 +69,55 @@ def _values(arguments: str) -> Iterator[str]:
 
 
 def tokens(text: bytes) -> set[bytes]:
-    """The runs of characters that names and paths are made of."""
-    return set(text.translate(_TO_TOKENS).split())
+    """The distinct tokens that are more than a lower-case word."""
+    return {token for token in set(text.translate(_TO_TOKENS).split()) if token.strip(_LOWER_CASE)}
 
 
-def names_in(segment: bytes) -> list[Item]:
-    """The file name, version, ids and identifiers in a token or in one segment of a path."""
-    if _FILE_OR_VERSION.fullmatch(segment):
-        return [segment]
-    names = []
-    for part in segment.split(b"."):
-        if len(part) >= 4 and _ID.search(part):
-            names.append(part.strip(b"-"))
-        else:
-            names += [word for word in part.split(b"-") if len(word) >= 4 and _IDENTIFIER.search(word)]
-    return names
+@lru_cache(maxsize=1 << 14)  # paths and member chains repeat their parts
+def _names_in(segment: bytes) -> tuple[Item, ...]:
+    """The file name, version, ids and identifiers in one segment of a token."""
+    if b"." in segment:
+        if _FILE_OR_VERSION.fullmatch(segment):
+            return (segment,)
+        return tuple(chain.from_iterable(map(_names_in, segment.split(b"."))))
+    if len(segment) < 4:
+        return ()
+    if not segment.isalpha() and _ID.search(segment):
+        return (segment.strip(b"-"),)
+    return tuple(filter(_IDENTIFIER.search, segment.split(b"-")))
 
 
-def _segments(token: bytes) -> list[bytes]:
-    return [segment for part in token.split(b"/") if (segment := part.rstrip(b".-"))]
+class Token(NamedTuple):
+    """The names in a run of the characters that names and paths are made of."""
+
+    shows: tuple[Item, ...]
+    """All that a reader learns. A path also shows the folders above it."""
+    path: Item | None
+    """A path's last two segments, which tell most files apart and are the same if written relative."""
+    names: tuple[Item, ...]
+    """What its writer had to know, if not `path`."""
 
 
-def shown_names(token: bytes) -> list[Item]:
-    """Every name that a reader of this token learns. A path also shows the folders above it."""
-    segments = _segments(token)
-    pairs = map(b"/".join, pairwise(segments))
-    return [*pairs, *chain.from_iterable(map(names_in, segments))]
-
-
-def written_names(token: bytes) -> tuple[Item | None, list[Item]]:
-    """What the writer of this token had to know: a path's last two segments, or else the names that follow.
-
-    Two segments tell most files apart, and are the same in a relative and an absolute path.
-    """
-    segments = _segments(token)
-    if len(segments) > 1 and (token.count(b"/") > 1 or _FILE_OR_VERSION.fullmatch(segments[-1])):
-        return b"/".join(segments[-2:]), names_in(segments[-1])
-    return None, list(chain.from_iterable(map(names_in, segments)))
+def read_token(token: bytes) -> Token:
+    if b"/" not in token:
+        names = _names_in(token.rstrip(b".-"))
+        return Token(names, None, names)
+    segments = [segment for part in token.split(b"/") if (segment := part.rstrip(b".-"))]
+    names = tuple(chain.from_iterable(map(_names_in, segments)))
+    if len(segments) < 2:
+        return Token(names, None, names)
+    pairs = tuple(map(b"/".join, pairwise(segments)))
+    if token.count(b"/") > 1 or _FILE_OR_VERSION.fullmatch(segments[-1]):
+        return Token(pairs + names, pairs[-1], _names_in(segments[-1]))
+    return Token(pairs + names, None, names)  # as likely "and/or" as a path
 
 
 def written_lines(text: bytes) -> set[Item]:
     """The lines long enough to be quotations, without indentation, diff sign or bullet."""
-    lines = {line.rstrip() for line in _WRITTEN_LINE.findall(b"\n" + text)}
     return {
         line
-        for line in lines
-        if SHORTEST_LINE <= len(line) <= LONGEST_LINE and is_line(line) and _LETTERS.search(line.decode())
+        for line in _WRITTEN_LINE.findall(text)
+        if len(line) <= LONGEST_LINE and is_line(line) and _LETTERS.search(line.decode())
     }
 
 
@@ -124,14 +130,16 @@ class LineFinder:
         for line in self._lines:
             self._lengths.setdefault(line[-SHORTEST_LINE:], set()).add(len(line))
 
-    def find(self, text: bytes) -> Iterator[Item]:
+    def find(self, text: bytes) -> set[Item]:
         """The known lines that end a line of the text, or a span in backticks or quotes."""
-        for piece in chain(map(bytes.rstrip, text.split(b"\n")), text.split(b"`"), text.split(b'"')):
-            for length in self._lengths.get(piece[-SHORTEST_LINE:], ()):
-                line = piece[-length:]
-                if line in self._lines and not _inside_word(piece, len(piece) - len(line)):
-                    yield line
-
-
-def _inside_word(text: bytes, at: int) -> bool:
-    return at > 0 and text[at - 1] in _WORD and text[at] in _WORD
+        pieces = text.split(b"\n")
+        for quote in b"`", b'"':
+            pieces += text.split(quote)[:-1]
+        return {
+            line
+            for piece in pieces
+            if (end := piece[-SHORTEST_LINE:]) in self._lengths
+            for length in self._lengths[end]
+            if (line := piece[-length:]) in self._lines
+            and (line == piece or piece[-length - 1] not in _WORD or line[0] not in _WORD)
+        }
