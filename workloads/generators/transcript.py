@@ -1,0 +1,96 @@
+"""What every generator shares: the seeds, and a conversation that is written turn by turn."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from harness.limits import Count, Positive, SharedKeys
+from harness.messages import Message, Role, ToolCall
+from harness.prepare import prepare
+from harness.recording import Fact, Recording
+from harness.tokens import Tokenizer
+
+from .script import Beat, Script
+
+
+@dataclass
+class Generator(ABC):
+    seed: Count = 0
+    seeds: Positive = 1
+
+    def recordings(self, tokenizer: Tokenizer) -> Iterator[Recording]:
+        for seed in range(self.seed, self.seed + self.seeds):
+            yield prepare(self.generate(seed), tokenizer)
+
+    @abstractmethod
+    def generate(self, seed: int) -> Recording:
+        """Takes no tokenizer, so that the text is the same with any."""
+
+
+class ToolUse(NamedTuple):
+    tool: str
+    arguments: dict[str, Any]
+    result: str
+    seconds: float = 0.0
+    error: bool = False
+
+
+def spoken(beats: Sequence[Beat], role: Role) -> list[str]:
+    """The words of one role, leaving out the beats that are tool calls."""
+    return [beat.say[0] for beat in beats if beat.role == role and beat.tool is None]
+
+
+def tool_uses(beats: Sequence[Beat], seconds: float) -> list[ToolUse]:
+    return [
+        ToolUse(beat.tool, beat.arguments, beat.say[0], seconds, beat.error) for beat in beats if beat.tool
+    ]
+
+
+class Transcript:
+    """Each turn is complete `seconds` after the one before it."""
+
+    def __init__(self, script: Script, system: str) -> None:
+        self._script = script
+        self._messages = [Message("system", system, time=0.0)]
+        self._now = 0.0
+        self._calls = 0
+
+    def user(self, text: str, seconds: float = 0.0) -> None:
+        self._messages.append(Message("user", text, time=self._after(seconds)))
+
+    def assistant(self, text: str, seconds: float, uses: Sequence[ToolUse] = ()) -> None:
+        """One model call, then the results of the tools it used."""
+        calls = tuple(
+            ToolCall(f"call_{number}", use.tool, json.dumps(use.arguments, ensure_ascii=False))
+            for number, use in enumerate(uses, self._calls + 1)
+        )
+        self._calls += len(calls)
+        self._messages.append(Message("assistant", text, calls, time=self._after(seconds)))
+        for call, use in zip(calls, uses, strict=True):
+            time = self._after(use.seconds)
+            self._messages.append(Message("tool", use.result, (), call.id, use.error, time=time))
+
+    def recording(self, name: str, facts: Sequence[Fact], defaults: SharedKeys) -> Recording:
+        return Recording(name, tuple(self._messages), self._tools(), tuple(facts), defaults=defaults)
+
+    def _after(self, seconds: float) -> float:
+        self._now = round(self._now + seconds, 6)
+        return self._now
+
+    def _tools(self) -> tuple[dict[str, Any], ...]:
+        return tuple(
+            {
+                "type": "function",
+                "function": {
+                    "name": name,
+                    "description": tool.description,
+                    "parameters": {
+                        "type": "object",
+                        "properties": {parameter: {"type": "string"} for parameter in tool.parameters},
+                    },
+                },
+            }
+            for name, tool in self._script.tools.items()
+        )
