@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from harness.errors import unknown
+from harness.errors import HarnessError
 from harness.messages import Message, Role, ToolCall
 
 Chat = dict[str, Any]
@@ -32,17 +32,21 @@ def to_chat(message: Message) -> Chat:
 
 def from_chat(chat: Chat) -> Message:
     role = chat.get("role")
-    if role not in _ROLES:
-        raise unknown("role", str(role), _ROLES)
+    if not isinstance(role, str) or role not in _ROLES:
+        raise HarnessError(f"a message's role must be one of {', '.join(_ROLES)}")
     calls = tuple(map(_tool_call, chat.get("tool_calls") or ()))
-    return Message(_ROLES[role], text_of(chat.get("content")), calls, chat.get("tool_call_id"))
+    answers = chat.get("tool_call_id")
+    return Message(
+        _ROLES[role], text_of(chat.get("content")), calls, None if answers is None else str(answers)
+    )
 
 
 def text_of(content: Any) -> str:
     """The text of a `content` field: null, a string, or blocks of which only text counts."""
     if content is None or isinstance(content, str):
         return content or ""
-    texts = (block if isinstance(block, str) else block.get("text") for block in content)
+    blocks = [content] if isinstance(content, dict) else content
+    texts = (block if isinstance(block, str) else block.get("text") for block in blocks)
     return "\n".join(text for text in texts if text)
 
 
@@ -51,7 +55,6 @@ def arguments_text(arguments: Any) -> str:
 
 
 def _tool_call(call: Chat) -> ToolCall:
-    function = call.get("function") or call
-    return ToolCall(
-        str(call.get("id") or ""), function["name"], arguments_text(function.get("arguments", ""))
-    )
+    function = call.get("function") or call.get("custom") or call
+    arguments = function.get("arguments", function.get("input", ""))
+    return ToolCall(str(call.get("id") or ""), str(function["name"]), arguments_text(arguments))

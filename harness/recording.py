@@ -30,7 +30,12 @@ class RecordedCall:
     """What a log says about the call that produced one assistant message."""
 
     usage: Usage | None = None
+    """The log's own numbers. None if it has none, or only zeros. Some logs stub the output count."""
     model: str | None = None
+    hour_cache_write: int = 0
+    """The part of `usage.cache_write` that was kept for an hour, at Anthropic's higher price."""
+    reasoning: int | None = None
+    """The part of `usage.output` that was thinking, where the log says."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,8 @@ class RecordedChange:
     """The log has no start time, so the stall is the gap since the message before."""
     usage: Usage | None = None
     """Of the summary call."""
+    committed: bool = True
+    """False if the agent waited and the compaction failed."""
 
 
 @dataclass(frozen=True, eq=False)  # hashed by identity, so that indexes can be cached for it
@@ -69,10 +76,16 @@ class Recording:
     calls: dict[int, RecordedCall] = field(default_factory=dict)
     """By the position of the assistant message."""
     changes: tuple[RecordedChange, ...] = ()
+    abandoned_calls: tuple[RecordedCall, ...] = ()
+    """Billed, but on branches that the user went back on, so not among the messages."""
+    total_usage: Usage | None = None
+    """For a log that gives only the totals of the whole run."""
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     """Sized the messages, and sizes every text that a strategy adds."""
     prefix_tokens: int = 0
     """What every prompt carries ahead of the messages: tools, and a system prompt that the log omits."""
+    unlogged_tokens: int = 0
+    """History that the recorded prompts carried and the log lacks. Replay leaves it out."""
     notes: tuple[str, ...] = ()
     """What a reader of the results should know. Never text from the conversation."""
 

@@ -1,0 +1,75 @@
+"""Turn files, folders and globs into the log files that they mean, each with a short name."""
+
+import glob
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import Path
+
+from harness.errors import HarnessError
+
+_DSH_SESSION = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
+
+
+def find_logs(paths: Sequence[str]) -> dict[str, Path]:
+    """By name: the path below the folder given, with as many more folders as it takes to be distinct."""
+    depths: dict[Path, int] = {}
+    seen: dict[Path, Path] = {}
+    for given in paths:
+        root, files = _expand(Path(os.path.expanduser(given)))  # noqa: PTH111 - Path raises on ~nobody
+        if not files:
+            raise HarnessError(f"no file found at '{given}'")
+        for file in files:
+            if seen.setdefault(file.resolve(), file) is file:
+                # Every DeepSeek Harness log has the same file name, so its folder names it.
+                least = 2 if _DSH_SESSION.fullmatch(file.name) else 1
+                depths[Path(os.path.normpath(file.absolute()))] = max(
+                    least, len(file.relative_to(root).parts)
+                )
+    while True:
+        names = {file: _name(file, depth) for file, depth in depths.items()}
+        uses = Counter(names.values())
+        clashing = [file for file, name in names.items() if uses[name] > 1 and depths[file] < len(file.parts)]
+        if not clashing:
+            return {name: file for file, name in names.items()}
+        depths.update({file: depths[file] + 1 for file in clashing})
+
+
+def _name(file: Path, depth: int) -> str:
+    return os.fsencode("/".join(file.parts[1:][-depth:])).decode(errors="backslashreplace")
+
+
+def _expand(path: Path) -> tuple[Path, list[Path]]:
+    """The folder that names are relative to, and the files."""
+    if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on an overlong or forbidden path
+        return path.parent, [path]
+    if os.path.isdir(path):  # noqa: PTH112
+        root, matches = path, [path]
+    else:
+        root = Path(*takewhile(lambda part: glob.escape(part) == part, path.parts))
+        matches = [Path(match) for match in glob.glob(str(path), recursive=True)]  # noqa: PTH207
+    files = {file for match in matches for file in ([match] if match.is_file() else _files_below(match))}
+    return root, _newest_versions(sorted(file for file in files if not _is_subagent(file.relative_to(root))))
+
+
+def _files_below(folder: Path) -> list[Path]:
+    visible = (path for path in folder.rglob("*") if not _is_hidden(path.relative_to(folder)))
+    return [path for path in visible if path.is_file()]
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts)
+
+
+def _is_subagent(path: Path) -> bool:
+    """Claude Code keeps each subagent's traffic beside the session."""
+    return "subagents" in path.parts and path.name.startswith("agent-")
+
+
+def _newest_versions(files: list[Path]) -> list[Path]:
+    """DeepSeek Harness leaves a session's older formats beside the one that it migrated to."""
+    versions = {file: int(match[1] or 0) for file in files if (match := _DSH_SESSION.fullmatch(file.name))}
+    newest = {file.parent: file for file in sorted(versions, key=versions.__getitem__)}
+    return [file for file in files if file not in versions or newest[file.parent] == file]

@@ -1,0 +1,86 @@
+"""Read a log of any known format. A reader is a module with `NAME`, `detect` and `read`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Protocol
+
+from harness.errors import HarnessError
+from harness.recording import Recording
+
+from . import own
+from .source import MAX_DEPTH, Record, Source
+
+# Some logs have no header, and open with bookkeeping.
+_RECORDS_TO_DETECT = 1000
+
+
+class Reader(Protocol):
+    NAME: str
+
+    def detect(self, record: Record) -> bool:
+        """Whether a file with this record near its start is in this format."""
+
+    def read(self, records: Iterator[Record], source: Source) -> Iterator[Recording]:
+        """The file's conversations, from the detected record on. They are not yet named or sized."""
+
+
+# The first match wins, so the most general format comes last.
+READERS: tuple[Reader, ...] = (own,)
+
+
+def read_log(path: Path) -> list[Recording]:
+    """Every conversation in a file that has a model call, or an error that gives the line and the cause."""
+    try:
+        source = Source(path)
+    except OSError as error:
+        raise HarnessError(f"cannot be read: {error.strerror}") from error
+    try:
+        found = _read(source)
+    except HarnessError as error:
+        raise HarnessError(f"{source.place}: {error}") from error
+    except RecursionError as error:
+        raise HarnessError(f"{source.place}: nested deeper than the limit of {MAX_DEPTH} levels") from error
+    except KeyError as error:
+        raise HarnessError(f"{source.place}: the field {error} is missing") from error
+    except (AttributeError, IndexError, TypeError, ValueError) as error:
+        # Python's own message may quote the conversation.
+        raise HarnessError(f"{source.place}: a field has the wrong type or form") from error
+    if found is None:
+        raise HarnessError(f"not a log in a known format ({', '.join(reader.NAME for reader in READERS)})")
+    answered = [one for one in found if any(message.role == "assistant" for message in one.messages)]
+    if not answered:
+        raise HarnessError("the main agent makes no model call in this log")
+    torn = ("The log's last record is incomplete and was left out.",) if source.torn else ()
+    return [replace(recording, notes=recording.notes + torn) for recording in answered]
+
+
+def _read(source: Source) -> list[Recording] | None:
+    records = _records(source)
+    for record in islice(records, _RECORDS_TO_DETECT):
+        for reader in READERS:
+            if reader.detect(record):
+                return list(reader.read(chain([record], records), source))
+    return None
+
+
+def _records(source: Source) -> Iterator[Record]:
+    """A list of records counts as those records, as when JSON Lines are saved as one array."""
+    for value in source:
+        if not isinstance(value, list) or _is_conversation(value):
+            yield _record(value)
+        else:
+            yield from map(_record, source.each(value, "item"))
+
+
+def _is_conversation(items: list[Any]) -> bool:
+    return bool(items) and isinstance(items[0], dict) and "role" in items[0]
+
+
+def _record(value: Any) -> Record:
+    if isinstance(value, list) and _is_conversation(value):
+        return {"messages": value}
+    if not isinstance(value, dict):
+        raise HarnessError("not a log record: expected a JSON object")
+    return value

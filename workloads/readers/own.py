@@ -1,0 +1,18 @@
+"""The harness's own recordings."""
+
+from collections.abc import Iterator
+
+from harness import recording_file
+from harness.recording import Recording
+
+from .source import Record, Source
+
+NAME = "harness recording"
+
+
+def detect(record: Record) -> bool:
+    return recording_file.is_recording(record)
+
+
+def read(records: Iterator[Record], source: Source) -> Iterator[Recording]:
+    return map(recording_file.parse, records)
