@@ -1,0 +1,5 @@
+# Control: keep maxTokens of the span's distinct words, sorted.
+_target_: harness.strategies.controls.bag_of_words.BagOfWords  # the class that these keys configure
+compactionRetries: 1  # further summaries while the threshold is still reached
+auto: true  # false acts only on overflow
+maxOverflowRetries: 1  # attempts to shrink a request that is over the window

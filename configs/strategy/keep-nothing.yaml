@@ -1,0 +1,5 @@
+# Control: keep nothing of the span that native would summarise.
+_target_: harness.strategies.controls.keep_nothing.KeepNothing  # the class that these keys configure
+compactionRetries: 1  # further summaries while the threshold is still reached
+auto: true  # false acts only on overflow
+maxOverflowRetries: 1  # attempts to shrink a request that is over the window

@@ -1,0 +1,5 @@
+# Control: keep maxTokens of what the answer key and the future ask for.
+_target_: harness.strategies.controls.oracle.Oracle  # the class that these keys configure
+compactionRetries: 1  # further summaries while the threshold is still reached
+auto: true  # false acts only on overflow
+maxOverflowRetries: 1  # attempts to shrink a request that is over the window

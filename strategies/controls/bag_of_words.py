@@ -1,0 +1,21 @@
+"""Keep the span's newest distinct words, sorted: the score that a meaningless text can reach."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from harness.context import Context
+from harness.messages import Message
+
+from .excerpt import Excerpt
+
+# Chinese and Japanese put no blanks between words, so each character is one. JSON escapes are skipped.
+_WORD = re.compile(r"\\.|([\u3040-\u9fff]|(?:[^\W\u3040-\u9fff]++|[./-](?=\w))++)")
+
+
+class BagOfWords(Excerpt):
+    def pieces(self, span: Sequence[Message], context: Context) -> Iterable[str]:
+        words = _WORD.findall("\n".join(message.full_text for message in span))
+        return dict.fromkeys(filter(None, reversed(words)))
+
+    def arrange(self, pieces: list[str]) -> str:
+        return " ".join(sorted(pieces))

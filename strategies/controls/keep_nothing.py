@@ -1,0 +1,13 @@
+"""Keep nothing of the span: the floor, at which only the tail counts."""
+
+from collections.abc import Iterable, Sequence
+
+from harness.context import Context
+from harness.messages import Message
+
+from .excerpt import Excerpt
+
+
+class KeepNothing(Excerpt):
+    def pieces(self, span: Sequence[Message], context: Context) -> Iterable[str]:
+        return ()
