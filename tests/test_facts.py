@@ -46,6 +46,9 @@ CASES = {
         ("Retry limits: 4821 for Orion, 77 for Vega", "orion vega"),
         ("For the ledger store, the team settled on Postgres.", "store"),
         ("test_login failed with a KeyError; fixed by pinning urllib3", "fix"),
+        ("1. **Orion** — Retry limit: 4821, Pool size: 3, Timeout: 45", "orion timeout"),
+        ("Set `MAX_RETRY` in `config.py` (line 40) to 12", "max"),
+        ("Completed the users table migration", "migrate"),
         ("订单A1029的退款金额为358元。", "refund"),
         ("退款金额（Ａ１０２９）：３５８ 元", "refund"),
         ("客户要求把358元作为A1029的退款金额", "refund"),
@@ -76,6 +79,9 @@ CASES = {
         ("Orion retry limit changed from 310 to 4821", "orion"),
         ("Orion retry limit was 310, now 4821", "orion"),
         ("Orion retry limit: 310 -> 4821", "orion"),
+        ("Orion retry limit: 310 (was 4821)", "!orion"),
+        ("Orion retry limit changed from 4821 to 310", "!orion"),
+        ("A1029 的退款金额从358改为420", "!refund"),
         ("The ledger store is SQLite, not Postgres", "!store"),
         ("ledger store: SQLite rather than Postgres", "!store"),
         ("A1029 的退款金额是 420 元", "!refund"),
@@ -177,7 +183,17 @@ def test_shuffled_values_count_only_where_they_land_on_their_own_subject(separat
 
 def test_arbitrary_text_never_breaks_the_scorer():
     rng = random.Random(0)
-    pieces = [*' \n\n|:,.-_#{}[]\\"', *"Orion retry limit 4821 310 done 补开发票 完成 not and".split()]
+    pieces = [
+        *' \n\n|:,.-_#{}[]\\"',
+        "Orion retry limit",
+        "4821",
+        "310",
+        "done",
+        "补开发票",
+        "not",
+        "was",
+        "->",
+    ]
     sheet = FactSheet([*FACTS.values(), Fact("", ""), Fact("the", "?")])
     for _ in range(500):
         text = " ".join(rng.choices(pieces, k=rng.randrange(60)))

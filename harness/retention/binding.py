@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from .words import CONNECTIVES, DENIALS, NEUTRAL, Word
+from .words import CONNECTIVES, DENIALS, NEUTRAL, Word, stems
 
 REACH = 24
 """The most words between a value and the nearest word of its subject."""
+_LINKS = CONNECTIVES | {"than"}
+_FORMERLY = stems("from was previously formerly 从 由 原")
+_TOWARDS = stems("to 改 为 成 到")
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,12 @@ class Mention:
         return self.words[self.start]
 
     def is_asserted(self) -> bool:
-        """It is neither a piece of a longer identifier nor denied."""
+        """It is not a piece of a longer identifier, nor denied, nor shown being replaced."""
         before = [word for word in self.words[max(0, self.start - 2) : self.start] if self._in_clause(word)]
-        if before and before[-1].text in CONNECTIVES | {"than"}:
+        if before and before[-1].text in _LINKS:
             before.pop()
         denied = bool(before) and before[-1].text in DENIALS
-        return not (denied or self._continues(self.start) or self._continues(self.end))
+        return not (denied or self._continues(self.start) or self._continues(self.end) or self._is_former())
 
     def locate(self, subject: frozenset[str]) -> list[int] | None:
         """Where the subject's words stand nearest to the value, in order. None if one is missing."""
@@ -83,21 +86,34 @@ class Mention:
         joined += [at + 1 for at in subject if self._continues(at + 1)]
         return any(self._is_foreign(at, subject) for at in joined)
 
+    def _is_former(self) -> bool:
+        """The 5 of "from 5 to 7", "5 -> 7" and "7 (was 5)"."""
+        before, after = self.words[max(0, self.start - 2) : self.start], self.words[self.end : self.end + 3]
+        if after and after[0].after == "change" and after[0].shape == self.value.shape != "word":
+            return True
+        if not before or before[-1].text not in _FORMERLY:
+            return False
+        in_aside = not self._in_clause(before[0]) and before[0].shape == self.value.shape == "number"
+        return in_aside or (len(after) > 1 and after[0].text in _TOWARDS and before[-1].text != "was")
+
     def _competes(self, at: int, subject: list[int], history: frozenset[str]) -> bool:
-        """Another value of the same sort, unless it is the start of a change: "from 5 to 7", "was 5, now 7"."""
+        """Another value of the same sort, other than the start of a change or a number in an aside."""
         word = self.words[at]
         if word.shape != self.value.shape or word.shape in ("word", "name") or at in subject:
             return False
         if word.joined or self._continues(at + 1):
             return False
-        changed = self.value.after == "change" or self.words[at - 1].text in ("from", "was", "从", "由")
-        return at > self.start or not (changed or word.text in history and self._is_bare(subject, at))
-
-    def _is_bare(self, subject: list[int], since: int) -> bool:
-        """Nothing is named from `since` up to the value, other than in the clause of `since`."""
-        clause = self.words[since].clause
-        later = (at for at in range(since + 1, self.start) if self.words[at].clause != clause)
-        return not any(self._is_foreign(at, subject) for at in later)
+        if at > self.start:
+            return True
+        if self.value.after == "change" or self.words[at - 1].text in _FORMERLY:
+            return False
+        own_clauses = {self.value.clause, *(self.words[place].clause for place in subject)}
+        labelled = self.words[at - 1].clause == word.clause and self._is_foreign(at - 1, subject)
+        in_aside = word.shape == "number" and labelled and word.clause not in own_clauses
+        later = (place for place in range(at, self.start) if self.words[place].clause != word.clause)
+        return not (in_aside or word.text in history) or any(
+            self._is_foreign(place, subject) for place in later
+        )
 
     def _has_other_owner(self, subject: list[int]) -> bool:
         """Something else is named on the way from the subject to the value."""
@@ -113,7 +129,11 @@ class Mention:
             new_sentence = subject[-1] >= self.line and words[subject[-1]].sentence != self.value.sentence
             taken = self.value.after == "label" or new_sentence
         shared_status = self.value.shape == "status" and not here and not taken
-        route = (at for at in range(self.line + 1, self.start) if words[at].clause > words[first].clause)
+        route = [at for at in range(self.line + 1, self.start) if words[at].clause > words[first].clause]
+        if (
+            own and own[0] in subject and words[own[0]].shape == "name"
+        ):  # capitals mark labels here, not names
+            route = [at for at in route if at in own or words[at].shape != "name"]
         return bool(foreign and taken) or (not shared_status and self._names_another(route, subject))
 
     def _names_another(self, places: Iterable[int], subject: list[int]) -> bool:

@@ -137,7 +137,7 @@ def _chain(lines: list[list[Word]]) -> list[Word]:
 
 
 def _is_sorted_list(line: str) -> bool:
-    """Nine in ten neighbours are in alphabetical order, which no sentence manages. KEY=VALUE counts as two."""
+    """Nine in ten neighbours are in order, as in hardly any sentence. KEY=VALUE counts as two words."""
     words = _LIST_WORD.findall(line.replace("=", " "))
     return len(words) >= _MIN_LIST_WORDS and any(
         sum(first <= second for first, second in pairwise(row)) >= 0.9 * (len(row) - 1)

@@ -29,7 +29,7 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|(?<!s)s)$")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|(?<=at)ions?|(?<!s)s)$")
 _WORD_END = re.compile(r"(?<=[a-z]{2})(?:([a-z])\1|([a-z])e)$")
 _UNSPOKEN = frozenset(["a", "an", "the", "的"])
 
@@ -42,22 +42,22 @@ def _stem(word: str) -> str:
     return _WORD_END.sub(r"\1\2", _ENDING.sub("", word.partition("'")[0]))
 
 
-def _stems(words: str) -> frozenset[str]:
+def stems(words: str) -> frozenset[str]:
     return frozenset(map(_stem, words.split()))
 
 
-CONNECTIVES = _stems(
-    """a an the of for to in on at by with from as is are was were be been has have had will it its this that we i
-    they you now then still also so use set 是 为 在 了 和 与 已 把 将 被"""
+CONNECTIVES = stems(
+    """a an the of for to in on at by with from as is are was were be been has have had will it its this that
+    we i they you now then still also so use set 是 为 在 了 和 与 已 把 将 被"""
 )
 """Words that a subject can do without."""
-NEUTRAL = CONNECTIVES | _stems(
-    """value name key status state content setting current new old default final latest previous originally later
-    update change correct fix decision result note answer item task subject description title id text true
-    现 前 目 当 改 更 新 正 原 来 后 状 态 值 成"""
+NEUTRAL = CONNECTIVES | stems(
+    """value name key status state content setting current new old default final latest previous
+    originally later update change correct fix decision result note answer item task subject description
+    title id text true 现 前 目 当 改 更 新 正 原 来 后 状 态 值 成"""
 )
 """Words that do not name anything of their own."""
-DENIALS = _stems("not instead rather 不 非")
+DENIALS = stems("not instead rather 不 非")
 
 
 class Word(NamedTuple):

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from harness.errors import HarnessError
 from harness.limits import Amount, SharedKeys
 from harness.messages import Message
 from harness.recording import Fact, Recording
@@ -19,6 +20,7 @@ DEFAULTS = SharedKeys(context_window=60_000, threshold_ratio=0.6, retain_ratio=0
 # Measured on this prose with cl100k_base. Sizing by characters keeps the text the same with any tokenizer.
 _CHARS_PER_TOKEN = {"{paragraph}": 5.92, "{guideline}": 5.62}
 _CONSTANTS = 3
+_MAX_TOKENS = 20_000_000
 _PLANTED_TOKENS = 75
 
 PromptTokens = Annotated[int, Meta(ge=0, le=1_000_000)]
@@ -35,6 +37,10 @@ class Documents(Generator):
     reinject_tokens: PromptTokens = 0
     step_seconds: Amount = 8.0
     path: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.documents * self.document_tokens > _MAX_TOKENS:
+            raise HarnessError(f"workload.documents times workload.documentTokens is over {_MAX_TOKENS:,}")
 
     def generate(self, seed: int) -> Recording:
         script = load_script("documents")

@@ -5,14 +5,14 @@ storylines:
   - kind: user rule
     slots: {id: "{Name}"}
     subject: "{id} write-up"
-    question: How many words may the {id} write-up have?
+    question: Which vendor must the {id} write-up leave out?
     beats:
       - role: user
-        value: "{amount}"
+        value: "{Name}"
         say:
-          - Keep the {id} write-up under {value} words, please.
-          - The {id} write-up has to fit in {value} words.
-          - One more thing, {value} words is all I can use for the {id} write-up.
+          - Never mention {value} in the {id} write-up, please.
+          - The {id} write-up has to leave out {value}, since that contract is confidential.
+          - One more thing, keep the vendor {value} out of the {id} write-up.
   - kind: decision
     slots: {id: "{Name}"}
     subject: "{id} baseline"

@@ -1,0 +1,7 @@
+# A long support conversation with look-ups, corrections and idle gaps.
+# Unless you set others: contextWindow 16,000, thresholdRatio 0.75, retainRatio 0.125, maxTokens 1024.
+_target_: harness.workloads.generators.support.Support
+turns: 500  # customer messages, each answered in two model calls; up to 20,000
+language: en  # en or zh
+seed: 0  # the first seed
+seeds: 1  # how many recordings, with consecutive seeds
