@@ -4,6 +4,7 @@ import json
 import random
 from functools import cache
 
+import corpus
 import pytest
 
 from harness.billing.account import Account
@@ -21,6 +22,7 @@ from harness.replay import Setup, run_replay
 from harness.retention.events import RetentionChange, RetentionTotal
 from harness.strategy import Control
 from harness.tokens import Tokenizer
+from harness.workloads.recorded import Recorded
 
 CONTROLS = ["keep-nothing", "recent", "bag-of-words", "oracle"]
 LIMITS = Limits(window=2000, threshold=1600, retain=200, max_tokens=500)
@@ -109,3 +111,16 @@ def test_a_bag_of_words_holds_names_but_no_lines_or_facts(wording):
 def test_a_span_smaller_than_the_budget_still_shrinks(name):
     events, _ = replay(name, tool_loop(), Limits(window=2000, threshold=1000, retain=200, max_tokens=1500))
     assert max(event.usage.prompt for event in events if isinstance(event, ModelCall)) < 1000
+
+
+@corpus.each(corpus.long_recordings())
+def test_on_a_real_log_no_compaction_loses_nothing_and_the_oracle_loses_least(path):
+    [recording] = Recorded(path=str(path)).recordings(Tokenizer())
+    limits = Limits(window=100_000, threshold=80_000, retain=16_000, max_tokens=8192)
+    none, oracle, *others = (
+        total(name, recording, limits) for name in ("none", "oracle", "native", "recent", "keep-nothing")
+    )
+    assert none.names.needed > none.names.lost == none.lines.lost == 0
+    for other in others:
+        assert other.names.needed == none.names.needed
+        assert oracle.names.lost <= other.names.lost and oracle.lines.lost <= other.lines.lost

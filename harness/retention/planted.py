@@ -3,11 +3,10 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from harness.events import FactState
 from harness.messages import Message
 from harness.recording import Recording
 from harness.retention.events import Source
-from harness.retention.facts import FactSheet
+from harness.retention.facts import FactSheet, FactState
 
 
 class AnswerKey:

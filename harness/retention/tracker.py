@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from harness.events import Event, FactState
+from harness.events import Event
 from harness.messages import Message
 from harness.recording import Recording
 from harness.retention.events import (
@@ -18,6 +18,7 @@ from harness.retention.events import (
     RetentionTotal,
     UseTally,
 )
+from harness.retention.facts import FactState
 from harness.retention.hindsight import Hindsight, Use
 from harness.retention.items import Item, is_line
 from harness.retention.planted import AnswerKey

@@ -1,4 +1,4 @@
-"""Keep nothing of the span: the floor, at which only the tail counts."""
+"""Keep nothing of the span: what the tail alone is worth."""
 
 from collections.abc import Iterable, Sequence
 
