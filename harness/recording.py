@@ -1,7 +1,9 @@
 """A conversation to replay, and what its log says really happened."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
@@ -36,6 +38,11 @@ class RecordedCall:
     """The part of `usage.cache_write` that was kept for an hour, at Anthropic's higher price."""
     reasoning: int | None = None
     """The part of `usage.output` that was thinking, where the log says."""
+
+    def output_tokens(self, reply: Message) -> int:
+        """The log's count, unless it has none or stubs it with less than the reply's own text."""
+        logged = self.usage.output if self.usage else 0
+        return logged if logged and logged >= reply.tokens - reply.hidden_tokens else reply.tokens
 
 
 @dataclass(frozen=True)
@@ -88,6 +95,24 @@ class Recording:
     """History that the recorded prompts carried and the log lacks. Replay leaves it out."""
     notes: tuple[str, ...] = ()
     """What a reader of the results should know. Never text from the conversation."""
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for recordings that replay alike."""
+        parts = [(message.digest, message.time) for message in self.messages]
+        settings = (self.prefix_tokens, self.tokenizer, self.facts, self.reinject and self.reinject.digest)
+        return hashlib.sha256(repr((parts, settings)).encode()).hexdigest()
+
+    @cached_property
+    def models(self) -> list[str]:
+        """The models that the log names, in the order of their first calls."""
+        return list(dict.fromkeys(call.model for call in self.calls.values() if call.model))
+
+    def output_tokens(self, position: int) -> int:
+        """What the call at this position wrote. A recorded count below the visible text is a stub."""
+        message, call = self.messages[position], self.calls.get(position)
+        recorded = call.usage.output if call and call.usage else 0
+        return recorded if recorded and recorded >= message.tokens - message.hidden_tokens else message.tokens
 
 
 @dataclass(frozen=True)

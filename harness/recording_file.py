@@ -68,7 +68,7 @@ def save(recording: Recording, path: Path | str) -> None:
         notes=recording.notes,
         facts=recording.facts,
         tools=recording.tools,
-        reinject=recording.reinject and _entry(recording.reinject, None),
+        reinject=_entry(recording.reinject, None) if recording.reinject else None,
         messages=[_entry(message, recording.calls.get(at)) for at, message in enumerate(recording.messages)],
     )
     _create(Path(path), msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n")
@@ -136,7 +136,8 @@ def _marks(source: Message | _Entry) -> dict[str, Any]:
 def _entry(message: Message, call: RecordedCall | None) -> Chat:
     entry = _Entry(**_marks(message))
     if call:
-        entry.call = _Call(call.model, *structs.astuple(call.usage or Usage()), call.hour_cache_write)
+        usage = structs.asdict(call.usage or Usage())
+        entry.call = _Call(call.model, hour_cache_write=call.hour_cache_write, **usage)
     return {**to_chat(message), **msgspec.to_builtins(entry)}
 
 

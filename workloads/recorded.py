@@ -6,13 +6,13 @@ from pathlib import Path
 
 from harness.errors import HarnessError
 from harness.limits import Amount, Count, Positive
-from harness.prepare import DEFAULT_STEP_SECONDS
+from harness.prepare import DEFAULT_STEP_SECONDS, prepare
 from harness.recording import Recording, Skipped
 from harness.tokens import Tokenizer
 
 from .calibration import calibrate
 from .log_files import find_logs
-from .readers import read_log
+from .readers import own, read_log
 
 
 @dataclass
@@ -31,28 +31,35 @@ class Recorded:
         files = find_logs([str(path) for path in paths])
         taken = too_short = 0
         for name, file in files.items():
-            try:
-                found = _named(name, file)
-            except HarnessError as error:
-                if len(files) == 1:
-                    raise HarnessError(f"{name}: {error}") from error
-                yield Skipped(name, str(error))
-                continue
-            sized = (calibrate(recording, tokenizer, self.step_seconds) for recording in found)
-            for recording in sized:
-                if sum(message.tokens for message in recording.messages) < self.min_tokens:
+            for recording in self._load(name, file, tokenizer, alone=len(files) == 1):
+                if isinstance(recording, Skipped):
+                    yield recording
+                elif sum(message.tokens for message in recording.messages) < self.min_tokens:
                     too_short += 1
-                    continue
-                yield recording
-                if (taken := taken + 1) == self.limit:
-                    return
-        if not taken and too_short:
+                else:
+                    yield recording
+                    if (taken := taken + 1) == self.limit:
+                        return
+        if too_short and not taken:
             raise HarnessError(f"no recording has workload.minTokens={self.min_tokens} tokens: lower it")
 
+    def _load(
+        self, name: str, file: Path, tokenizer: Tokenizer, alone: bool
+    ) -> Iterator[Recording | Skipped]:
+        try:
+            reader, found = read_log(file)
+        except HarnessError as error:
+            if alone:
+                raise HarnessError(f"{name}: {error}") from error
+            yield Skipped(name, str(error))
+            return
+        size = _as_saved if reader is own else calibrate
+        for number, recording in enumerate(found, 1):
+            named = replace(recording, name=f"{name}#{number}" if len(found) > 1 else name)
+            yield size(named, tokenizer, self.step_seconds)
 
-def _named(name: str, file: Path) -> list[Recording]:
-    found = read_log(file)
-    return [
-        replace(recording, name=f"{name}#{number}" if len(found) > 1 else name)
-        for number, recording in enumerate(found, 1)
-    ]
+
+def _as_saved(recording: Recording, tokenizer: Tokenizer, step_seconds: float) -> Recording:
+    """Our own format states its calibration."""
+    prepared = prepare(recording, replace(tokenizer, ratio=recording.tokenizer.ratio), step_seconds)
+    return replace(prepared, prefix_tokens=recording.prefix_tokens or prepared.prefix_tokens)

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from harness.errors import HarnessError
 from harness.recording import Recording
 
-from . import own
+from . import atif, chat_log, claude_code, codex, dsh, mini_swe_agent, own, pi, swe_agent
 from .source import MAX_DEPTH, Record, Source
 
 # Some logs have no header, and open with bookkeeping.
@@ -27,17 +27,17 @@ class Reader(Protocol):
 
 
 # The first match wins, so the most general format comes last.
-READERS: tuple[Reader, ...] = (own,)
+READERS: tuple[Reader, ...] = (dsh, pi, codex, claude_code, atif, mini_swe_agent, swe_agent, own, chat_log)
 
 
-def read_log(path: Path) -> list[Recording]:
+def read_log(path: Path) -> tuple[Reader, list[Recording]]:
     """Every conversation in a file that has a model call, or an error that gives the line and the cause."""
     try:
         source = Source(path)
     except OSError as error:
         raise HarnessError(f"cannot be read: {error.strerror}") from error
     try:
-        found = _read(source)
+        reader, found = _read(source)
     except HarnessError as error:
         raise HarnessError(f"{source.place}: {error}") from error
     except RecursionError as error:
@@ -47,22 +47,22 @@ def read_log(path: Path) -> list[Recording]:
     except (AttributeError, IndexError, TypeError, ValueError) as error:
         # Python's own message may quote the conversation.
         raise HarnessError(f"{source.place}: a field has the wrong type or form") from error
-    if found is None:
-        raise HarnessError(f"not a log in a known format ({', '.join(reader.NAME for reader in READERS)})")
+    if reader is None:
+        raise HarnessError("not a log in a known format")
     answered = [one for one in found if any(message.role == "assistant" for message in one.messages)]
     if not answered:
-        raise HarnessError("the main agent makes no model call in this log")
+        raise HarnessError(f"the main agent makes no model call in this log ({reader.NAME})")
     torn = ("The log's last record is incomplete and was left out.",) if source.torn else ()
-    return [replace(recording, notes=recording.notes + torn) for recording in answered]
+    return reader, [replace(recording, notes=recording.notes + torn) for recording in answered]
 
 
-def _read(source: Source) -> list[Recording] | None:
+def _read(source: Source) -> tuple[Reader | None, list[Recording]]:
     records = _records(source)
     for record in islice(records, _RECORDS_TO_DETECT):
         for reader in READERS:
             if reader.detect(record):
-                return list(reader.read(chain([record], records), source))
-    return None
+                return reader, list(reader.read(chain([record], records), source))
+    return None, []
 
 
 def _records(source: Source) -> Iterator[Record]:

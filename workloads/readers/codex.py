@@ -1,0 +1,183 @@
+"""Codex CLI rollouts. A call is a run of the model's items, and its usage is a separate event."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from harness.chat import arguments_text, text_of
+from harness.messages import Message, ToolCall
+from harness.recording import RecordedCall, Recording
+
+from .fields import amount, message_of, recorded_call, result_of, seconds, split_prompt
+from .source import Record, Source
+from .transcript import Transcript
+
+NAME = "Codex CLI"
+
+_HOST_TEXT = re.compile(r"<[a-z]+[_ ][a-z_ ]+>|<skill>|# AGENTS\.md instructions")
+_FAILED = re.compile(r'(?:^Exit code:|^Process exited with code|"exit_code":) ?-?[1-9]', re.MULTILINE)
+_STATUS_CHARS = 200
+_CALL_ITEMS = ("function_call", "custom_tool_call", "local_shell_call", "tool_search_call")
+# A fork writes its parent's rows in one burst.
+_COPY_GAP_SECONDS = 0.5
+
+
+def detect(record: Record) -> bool:
+    return record.get("type") in ("session_meta", "response_item", "turn_context") and "payload" in record
+
+
+def read(records: Iterator[Record], source: Source) -> Iterator[Recording]:
+    rollout = _Rollout()
+    for record in records:
+        rollout.take(record)
+    yield rollout.finish()
+
+
+class _Rollout:
+    def __init__(self) -> None:
+        self.log = Transcript()
+        self.system = ""
+        self.model: str | None = None
+        self.copied_at: float | None = None
+        self.total: Record | None = None
+        self.counts_first: bool | None = None
+        """Old releases log a call's usage before its items."""
+        self.early_count: RecordedCall | None = None
+        self.open_reply: int | None = None
+        self.unbilled: int | None = None
+
+    def take(self, record: Record) -> None:
+        kind, time = record.get("type"), self._time(record)
+        if kind == "response_item":
+            self._item(record["payload"], time)
+        elif kind == "event_msg" and record["payload"].get("type") == "token_count":
+            self._count(record["payload"].get("info"), time)
+        elif kind == "turn_context":
+            self.model = record["payload"].get("model")
+        elif kind == "compacted":
+            self._compacted(record["payload"], time)
+        elif kind == "session_meta" and not self.log.messages:
+            self.system = self.system or text_of(record["payload"].get("base_instructions"))
+            if record["payload"].get("forked_from_id"):
+                self.copied_at = time
+                self.log.notes.append("A fork: the calls copied from its parent have usage, but no times.")
+
+    def finish(self) -> Recording:
+        self._settle(None)
+        return self.log.finish(self.system)
+
+    def _time(self, record: Record) -> float | None:
+        time = seconds(record.get("timestamp"))
+        if self.copied_at is not None and time is not None and time - self.copied_at < _COPY_GAP_SECONDS:
+            self.copied_at = time
+            return None
+        self.copied_at = None
+        return time
+
+    def _item(self, item: Record, time: float | None) -> None:
+        if (message := _message(item, time)) is None:
+            return
+        if message.role != "assistant":
+            self._drop_interrupted()
+            self.open_reply = None
+            self.log.add(message)
+            if message.role != "tool" and not message.injected:
+                self.unbilled = None
+        elif self.open_reply is not None:
+            self.log.extend(self.open_reply, message)
+        else:
+            self.open_reply = self.log.add(message, self.early_count or RecordedCall(model=self._model()))
+            self.unbilled = None if self.early_count else self.open_reply
+            self.early_count = None
+
+    def _drop_interrupted(self) -> None:
+        """A request that was cut off while thinking says nothing and is never counted."""
+        at = self.open_reply
+        if at is not None and at == self.unbilled and not self.log.messages[at].full_text:
+            self.log.take_back_reply()
+            self.unbilled = None
+
+    def _model(self) -> str | None:
+        return self.model and str(self.model)
+
+    def _count(self, info: Record | None, time: float | None) -> None:
+        if not info:
+            return
+        self.log.window = amount(info, "model_context_window") or self.log.window
+        last = info.get("last_token_usage")
+        keys = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
+        usage = split_prompt(*(amount(last, key) for key in keys))
+        call = recorded_call(usage, self.model, reasoning=amount(last, "reasoning_output_tokens"))
+        if not call.usage or info["total_token_usage"] == self.total:
+            return
+        self.total = info["total_token_usage"]
+        if self.counts_first is None:
+            self.counts_first = self.unbilled is None
+        self._settle(time)
+        if self.counts_first:
+            self.early_count = call
+        elif self.unbilled is None:
+            self.log.add(Message("assistant", time=time), call)
+        else:
+            self.log.calls[self.unbilled] = call
+        self.open_reply = self.unbilled = None
+
+    def _settle(self, time: float | None) -> None:
+        """A call that was billed and left no items is an empty reply."""
+        if self.early_count:
+            self.log.add(Message("assistant", time=time), self.early_count)
+            self.early_count = None
+
+    def _compacted(self, payload: Record, time: float | None) -> None:
+        self._settle(None)
+        self.open_reply = self.unbilled = None
+        summary, log = text_of(payload.get("message")), self.log
+        last = log.messages[-1] if log.messages else Message("user")
+        call = None
+        # A summary written by the agent's own model is logged like any other reply.
+        if last.role == "assistant" and not last.tool_calls and last.text in summary and not log.just_changed:
+            call = log.take_back_reply()
+        log.compacted(self._context(payload, summary), time, usage=call and call.usage)
+
+    def _context(self, payload: Record, summary: str) -> list[int | Message] | None:
+        history = payload.get("replacement_history")
+        if not history:
+            return [Message("user", summary, checkpoint=True)] if summary else None
+        if any(item.get("type") in ("compaction", "compaction_summary") for item in history):
+            return None  # encrypted
+        positions = {(message.role, message.text): at for at, message in enumerate(self.log.messages)}
+        context: list[int | Message] = []
+        for message in filter(None, (_message(item, None) for item in history)):
+            position = positions.get((message.role, message.text))
+            if summary and summary in message.text:
+                context.append(structs.replace(message, checkpoint=True))
+            elif position is None or self.log.messages[position].tool_calls:
+                context.append(message)
+            else:
+                context.append(position)
+        return context
+
+
+def _message(item: Record, time: float | None) -> Message | None:
+    kind = item.get("type", "message")
+    if kind == "reasoning":
+        return Message("assistant", thinking=text_of(item.get("content") or item.get("summary")), time=time)
+    if kind == "web_search_call":
+        return Message("assistant", time=time)
+    if kind in _CALL_ITEMS:
+        arguments = arguments_text(item.get("arguments", item.get("input", item.get("action", ""))))
+        call = ToolCall(str(item.get("call_id") or ""), str(item.get("name") or kind), arguments)
+        return Message("assistant", tool_calls=(call,), time=time)
+    if kind.endswith("_output"):
+        result = result_of(item.get("call_id"), item.get("output"), False, time)
+        status = f"{result.text[:_STATUS_CHARS]}\n{result.text[-_STATUS_CHARS:]}"
+        return structs.replace(result, is_error=bool(_FAILED.search(status)))
+    if kind not in ("message", "agent_message"):
+        return None
+    if item.get("role") == "assistant":
+        return message_of("assistant", item["content"], time=time)
+    message = message_of("user", item["content"], time=time)
+    return structs.replace(
+        message, injected=item.get("role") != "user" or bool(_HOST_TEXT.match(message.text))
+    )

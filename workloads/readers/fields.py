@@ -1,0 +1,132 @@
+"""Fields that several formats share: times, usage and content blocks."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from harness.chat import arguments_text, text_of
+from harness.errors import HarnessError
+from harness.messages import Message, Role, ToolCall
+from harness.recording import RecordedCall
+from harness.recording_file import MAX_TOKENS
+from harness.usage import Usage
+
+from .source import Record
+
+IMAGE_TOKENS = 1500
+"""About what providers charge for a screenshot."""
+
+_MAX_SECONDS = 1e11  # the year 5138; anything larger is in milliseconds
+_IMAGE_BLOCKS = ("image", "image_url", "input_image")
+_CALL_BLOCKS = ("tool_use", "toolCall", "tool-call")
+_THINKING_BLOCKS = ("thinking", "reasoning")
+
+
+def seconds(value: Any) -> float | None:
+    """From an ISO time, or seconds or milliseconds since the epoch."""
+    if value is None or value == "":
+        return None
+    if isinstance(value, str):
+        try:
+            moment = datetime.fromisoformat(value)
+        except ValueError:
+            raise HarnessError("a time is not in ISO 8601 form") from None
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    if not 0 <= value < _MAX_SECONDS * 1000:
+        raise HarnessError("a time is out of range")
+    return float(value if value < _MAX_SECONDS else value / 1000)
+
+
+def amount(record: Record | None, *keys: str) -> int:
+    """The token count under the first of these keys that has one."""
+    for key in keys:
+        if record and (value := record.get(key)):
+            if not isinstance(value, int | float) or not 0 <= value <= MAX_TOKENS:
+                raise HarnessError(f"'{key}' is not a token count")
+            return int(value)
+    return 0
+
+
+def recorded_call(usage: Usage, model: Any, hour_cache_write: int = 0, reasoning: int = 0) -> RecordedCall:
+    """Zeros mean that the provider reported nothing, not that the call was free."""
+    return RecordedCall(
+        None if usage == Usage() else usage,
+        str(model) if model else None,
+        min(hour_cache_write, usage.cache_write),
+        reasoning or None,
+    )
+
+
+def split_prompt(prompt: int, cache_read: int, cache_write: int, output: int) -> Usage:
+    """For formats whose prompt count includes the cached tokens."""
+    if cache_read + cache_write > prompt:  # some gateways pass on a count that excludes them
+        return Usage(prompt, cache_read, cache_write, output)
+    return Usage(prompt - cache_read - cache_write, cache_read, cache_write, output)
+
+
+def api_call(usage: Record | None, model: Any) -> RecordedCall:
+    """From the `usage` of an Anthropic or OpenAI-compatible response."""
+    usage = usage or {}
+    read = amount(usage, "cache_read_input_tokens", "prompt_cache_hit_tokens", "cached_tokens")
+    write = amount(usage, "cache_creation_input_tokens")
+    output = amount(usage, "output_tokens", "completion_tokens")
+    if "prompt_tokens" in usage or "input_tokens_details" in usage:
+        details = usage.get("prompt_tokens_details") or usage.get("input_tokens_details")
+        read = read or amount(details, "cached_tokens")
+        write = write or amount(details, "cache_write_tokens", "cache_creation_tokens")
+        amounts = split_prompt(amount(usage, "prompt_tokens", "input_tokens"), read, write, output)
+    else:
+        amounts = Usage(amount(usage, "input_tokens"), read, write, output)
+    hour = amount(usage.get("cache_creation"), "ephemeral_1h_input_tokens")
+    output_details = usage.get("completion_tokens_details") or usage.get("output_tokens_details")
+    return recorded_call(amounts, model, hour, amount(output_details, "reasoning_tokens"))
+
+
+def blocks_of(content: Any) -> list[Record]:
+    if content is None or isinstance(content, str):
+        return [{"type": "text", "text": content}] if content else []
+    blocks = [content] if isinstance(content, dict) else content
+    return [{"type": "text", "text": block} if isinstance(block, str) else block for block in blocks]
+
+
+def message_of(role: Role, content: Any, **fields: Any) -> Message:
+    """One message from a string, or from text, thinking, image and tool-call blocks."""
+    said, thought, calls, images = [], [], [], 0
+    for block in blocks_of(content):
+        kind = block.get("type")
+        if kind in _THINKING_BLOCKS:
+            thought.append(block.get("thinking") or block.get("text") or "")
+        elif kind in _CALL_BLOCKS:
+            arguments = arguments_text(block.get("arguments", block.get("input", "")))
+            calls.append(ToolCall(str(block.get("id") or ""), str(block["name"]), arguments))
+        else:
+            images += kind in _IMAGE_BLOCKS
+            said.append(block)
+    thinking = text_of(thought)
+    return Message(
+        role, text_of(said), tuple(calls), thinking=thinking, hidden_tokens=images * IMAGE_TOKENS, **fields
+    )
+
+
+def result_of(call_id: Any, content: Any, is_error: Any, time: float | None) -> Message:
+    return message_of("tool", content, tool_call_id=str(call_id or ""), is_error=bool(is_error), time=time)
+
+
+def split_results(content: Any, time: float | None) -> tuple[list[Message], list[Record]]:
+    """The tool results in an Anthropic user message, and its other blocks."""
+    results, others = [], []
+    for block in blocks_of(content):
+        if block.get("type") == "tool_result":
+            results.append(
+                result_of(block.get("tool_use_id"), block.get("content"), block.get("is_error"), time)
+            )
+        else:
+            others.append(block)
+    return results, others
+
+
+def tools_of(tools: Any) -> tuple[Record, ...]:
+    """Definitions in OpenAI form. Another form is kept as it is, under `function`."""
+    if not isinstance(tools, list):
+        return ()
+    defined = (tool for tool in tools if isinstance(tool, dict))
+    return tuple(tool if "function" in tool else {"type": "function", "function": tool} for tool in defined)

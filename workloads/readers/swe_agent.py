@@ -1,0 +1,31 @@
+"""SWE-agent trajectories: chat messages with no times, and usage for the whole run only."""
+
+from collections.abc import Iterator
+
+from harness.chat import from_chat
+from harness.recording import Recording
+from harness.usage import Usage
+
+from .chat_log import add_chat
+from .fields import amount
+from .source import Record, Source
+from .transcript import Transcript, as_context
+
+NAME = "SWE-agent"
+
+
+def detect(record: Record) -> bool:
+    return "trajectory" in record and "history" in record
+
+
+def read(records: Iterator[Record], source: Source) -> Iterator[Recording]:
+    for trajectory in records:
+        log = Transcript()
+        for chat in source.each(trajectory["history"], "message"):
+            if chat.get("is_demo"):
+                log.add(as_context(from_chat(chat)))
+            else:
+                add_chat(log, {"tool_call_id": (chat.get("tool_call_ids") or [None])[0], **chat})
+        stats = (trajectory.get("info") or {}).get("model_stats")
+        usage = Usage(input=amount(stats, "tokens_sent"), output=amount(stats, "tokens_received"))
+        yield log.finish(total_usage=usage if usage.input else None)
