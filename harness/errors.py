@@ -8,6 +8,10 @@ class HarnessError(Exception):
     """Bad input or settings. The message names the cause."""
 
 
+class FatalError(HarnessError):
+    """No later job could succeed either, so the whole command stops."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> HarnessError:
     """An error for a mistyped name that offers the nearest match, or else every choice."""
     choices = sorted(known)

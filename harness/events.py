@@ -12,9 +12,16 @@ from harness.usage import Usage
 FORMAT_VERSION = 1
 
 MissCause = Literal[
-    "first call", "compaction", "pruning", "expiry", "model change", "not yet readable", "other"
+    "first call",
+    "compaction",
+    "pruning",
+    "expiry",
+    "model change",
+    "not yet readable",
+    "under the minimum",
+    "no breakpoint",
+    "new prefix",
 ]
-FactState = Literal["kept", "stale", "lost"]
 
 
 class Event(Struct, kw_only=True, rename="camel", tag_field="type"):
@@ -25,6 +32,8 @@ class Header(Event, kw_only=True, tag="header"):
     version: int
     run_id: str
     """A digest of the config and the recording: equal ids give equal results."""
+    job: int
+    """Its place among the configurations of the command."""
     strategy: str
     """The arm's name."""
     recording: str
@@ -34,9 +43,11 @@ class Header(Event, kw_only=True, tag="header"):
     """The keys that a sweep varied, with this run's values."""
     window: int
     threshold: int
+    retain: int
+    max_tokens: int
     watermark: int | None = None
-    prices: dict[str, dict[str, Any] | None]
-    """By model name, in USD per million tokens. None where unknown."""
+    prices: dict[str, list[dict[str, float]] | None]
+    """By model name: tiers of USD per million tokens, each for prompts over its `above`. None if unknown."""
     provider: Literal["simulated", "openai", "recorded"]
     control: bool = False
     notes: tuple[str, ...] = ()
@@ -78,6 +89,14 @@ class ModelCall(Event, kw_only=True, tag="model/call"):
     speculation_id: int | None = None
     trimmed_tokens: int = 0
     """Cut from a summary request to make it fit the window."""
+
+
+class Reread(Event, kw_only=True, tag="model/reread"):
+    """The extra call that the agent would have needed to fetch what was lost. Not part of the bill."""
+
+    call: int
+    tokens: int
+    cost: Cost | None
 
 
 class CallWasted(Event, kw_only=True, tag="model/wasted"):

@@ -37,7 +37,7 @@ class SharedKeys:
     headroom_tokens: Count | None = None
 
     def over(self, fallback: "SharedKeys") -> "SharedKeys":
-        chosen = {field.name: getattr(self, field.name) for field in fields(self)}
+        chosen = {field.name: getattr(self, field.name) for field in fields(SharedKeys)}
         merged = {name: getattr(fallback, name) if value is None else value for name, value in chosen.items()}
         if self.retain_ratio is not None:  # two forms of one setting: the nearer source wins
             merged["retain_tokens"] = self.retain_tokens

@@ -1,7 +1,9 @@
 """Size and time a recording, so that it can be replayed."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from msgspec import structs
 
@@ -23,11 +25,14 @@ def prepare(
         elif message.role == "assistant":
             now += step_seconds
         messages.append(tokenizer.sized(structs.replace(message, time=now - origin)))
-    tool_tokens = tokenizer.count(json.dumps(recording.tools, ensure_ascii=False)) if recording.tools else 0
     return replace(
         recording,
         messages=tuple(messages),
         reinject=recording.reinject and tokenizer.sized(recording.reinject),
         tokenizer=tokenizer,
-        prefix_tokens=recording.prefix_tokens + tool_tokens,
+        prefix_tokens=recording.prefix_tokens + tool_tokens(recording.tools, tokenizer),
     )
+
+
+def tool_tokens(tools: Sequence[dict[str, Any]], tokenizer: Tokenizer) -> int:
+    return tokenizer.count(json.dumps(tools, ensure_ascii=False)) if tools else 0

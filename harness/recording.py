@@ -108,12 +108,6 @@ class Recording:
         """The models that the log names, in the order of their first calls."""
         return list(dict.fromkeys(call.model for call in self.calls.values() if call.model))
 
-    def output_tokens(self, position: int) -> int:
-        """What the call at this position wrote. A recorded count below the visible text is a stub."""
-        message, call = self.messages[position], self.calls.get(position)
-        recorded = call.usage.output if call and call.usage else 0
-        return recorded if recorded and recorded >= message.tokens - message.hidden_tokens else message.tokens
-
 
 @dataclass(frozen=True)
 class Skipped:

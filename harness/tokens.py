@@ -15,11 +15,14 @@ DEFAULT_ENCODING = "cl100k_base"
 _SLICE_CHARS = 500_000
 
 
+def check_encoding(name: str) -> None:
+    if name not in (known := tiktoken.list_encoding_names()):
+        raise unknown("encoding", name, known)
+
+
 @cache
 def load_encoding(name: str) -> tiktoken.Encoding:
-    known = tiktoken.list_encoding_names()
-    if name not in known:
-        raise unknown("encoding", name, known)
+    check_encoding(name)
     try:
         return tiktoken.get_encoding(f"{name}_offline" if name == DEFAULT_ENCODING else name)
     except OSError as error:

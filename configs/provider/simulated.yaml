@@ -1,0 +1,5 @@
+# Offline. An extractive stand-in writes the summaries, and model.speed sets how long they take.
+_target_: harness.providers.simulated.Simulated  # the class that these keys configure
+summaryTokens: null  # a fixed summary length; null is 650 for a span of 30,000, growing with its square root
+jitter: 0.0  # each latency varies by up to this share
+seed: 0  # of the jitter

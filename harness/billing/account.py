@@ -1,0 +1,42 @@
+"""One model's cache and prices, as a replay uses them."""
+
+from harness.billing.cache import Cache, Prompt
+from harness.billing.models import Model
+from harness.billing.prices import cost, prices_for
+from harness.events import Cost, MissCause
+from harness.usage import Usage
+
+
+class Account:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.prices = prices_for(model.name, model.prices)
+        self.cache = Cache(model.cache)
+        self._used = False
+
+    def send(
+        self, prompt: Prompt, now: float, output: int = 0, duration: float = float("inf")
+    ) -> tuple[Usage, MissCause | None]:
+        """Put a request through the cache. `duration` is how long the call took, where that is known."""
+        read, miss = self.cache.read(prompt, now)
+        if not self._used:
+            self._used, miss = True, "first call"
+        fresh = prompt.tokens - read
+        self.cache.write(prompt, now, now + min(duration, self.model.speed.first_token_seconds(fresh)))
+        return self._usage(read, fresh, output), miss
+
+    def replied(self, prompt: Prompt, now: float) -> None:
+        """The prompt now ends with the reply, which some caches keep too."""
+        if self.model.cache.caches_output:
+            self.cache.write(prompt, now, now)
+
+    def reread_cost(self, prompt_tokens: int, fetched_tokens: int) -> Cost | None:
+        """One more call that repeats the prompt, from the cache if there is one, and takes in new tokens."""
+        read = 0 if self.model.cache.hits == "none" else prompt_tokens
+        return cost(self.prices, self._usage(read, prompt_tokens - read + fetched_tokens, 0))
+
+    def _usage(self, read: int, fresh: int, output: int) -> Usage:
+        rules = self.model.cache
+        if rules.bills_writes and rules.hits != "none" and read + fresh >= rules.min_tokens:
+            return Usage(0, read, fresh, output)
+        return Usage(fresh, read, 0, output)

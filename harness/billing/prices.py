@@ -1,0 +1,90 @@
+"""What tokens cost. List prices come from genai-prices; an unknown price stays unknown."""
+
+from dataclasses import astuple, dataclass
+from datetime import UTC, datetime
+from functools import cache
+
+from harness.events import Cost
+from harness.limits import Amount
+from harness.usage import Usage
+
+# Some prices change by date and by hour. A fixed moment keeps results reproducible.
+PRICED_AT = datetime(2027, 1, 1, 12, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Rates:
+    """USD per million tokens."""
+
+    input: Amount | None = None
+    cache_read: Amount | None = None
+    cache_write: Amount | None = None
+    output: Amount | None = None
+
+
+@dataclass(frozen=True)
+class Tier:
+    """The rates for a whole request whose prompt is over `above` tokens."""
+
+    above: int
+    input: float
+    cache_read: float
+    cache_write: float
+    output: float
+
+
+Prices = tuple[Tier, ...]
+"""In rising order; empty when the price is unknown."""
+
+
+def cost(prices: Prices, usage: Usage) -> Cost | None:
+    if not prices:
+        return None
+    tier = prices[0]
+    for higher in prices[1:]:
+        if usage.prompt > higher.above:
+            tier = higher
+    return Cost(
+        usage.input * tier.input / 1e6,
+        usage.cache_read * tier.cache_read / 1e6,
+        usage.cache_write * tier.cache_write / 1e6,
+        usage.output * tier.output / 1e6,
+    )
+
+
+def prices_for(name: str, overrides: Rates) -> Prices:
+    """The model's list prices under the user's overrides. Cache rates that nobody gives equal the input's."""
+    listed = ((0, Rates()),) if None not in astuple(overrides) else list_prices(name) or ((0, Rates()),)
+    tiers = []
+    for above, rates in listed:
+        merged = (
+            own if own is not None else rate
+            for own, rate in zip(astuple(overrides), astuple(rates), strict=True)
+        )
+        plain, read, write, output = merged
+        if plain is None or output is None:
+            return ()
+        tiers.append(
+            Tier(above, plain, plain if read is None else read, plain if write is None else write, output)
+        )
+    return tuple(tiers)
+
+
+@cache
+def list_prices(name: str) -> tuple[tuple[int, Rates], ...]:
+    from genai_prices import Usage, calc_price  # a tenth of a second that the default model does not need
+    from genai_prices.types import TieredPrices
+
+    try:
+        price = calc_price(Usage(), name.rpartition("/")[2], genai_request_timestamp=PRICED_AT).model_price
+    except LookupError:
+        return ()
+    rates = [price.input_mtok, price.cache_read_mtok, price.cache_write_mtok, price.output_mtok]
+    starts = {tier.start for rate in rates if isinstance(rate, TieredPrices) for tier in rate.tiers}
+
+    def at(rate: object, start: int) -> float | None:
+        if isinstance(rate, TieredPrices):
+            return float([rate.base, *(tier.price for tier in rate.tiers if tier.start <= start)][-1])
+        return None if rate is None else float(str(rate))
+
+    return tuple((start, Rates(*(at(rate, start) for rate in rates))) for start in sorted({0, *starts}))

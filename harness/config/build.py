@@ -1,0 +1,76 @@
+"""Make objects from configs, checking each key and value against the class's own signature."""
+
+import dataclasses
+import inspect
+import re
+import typing
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+
+from harness.config.library import Config
+from harness.config.targets import load_target
+from harness.errors import HarnessError, unknown
+
+T = TypeVar("T")
+
+
+def build(config: Config, key: str) -> Any:
+    """An instance of the class that `_target_` names. `key` is where the config stands, for errors."""
+    settings = dict(config)
+    if "_target_" not in settings:
+        raise HarnessError(f"{key} needs a _target_ that names its class")
+    return build_as(load_target(settings.pop("_target_"), f"{key}._target_"), settings, key)
+
+
+def build_as(cls: Callable[..., T], config: Config, key: str = "") -> T:
+    parameters, takes_any = _parameters(cls)
+    prefix = f"{key}." if key else ""
+    arguments = {}
+    for name, value in config.items():
+        if name in parameters:
+            parameter = parameters[name]
+            arguments[parameter.name] = _convert(value, parameter.annotation, prefix + name)
+        elif takes_any:
+            arguments[name] = value
+        else:
+            raise unknown("key", f"{prefix}{name}", [prefix + known for known in parameters])
+    for name, parameter in parameters.items():
+        if parameter.default is parameter.empty and parameter.name not in arguments:
+            raise HarnessError(f"{prefix}{name} must be set")
+    return cls(**arguments)
+
+
+def camel(name: str) -> str:
+    return re.sub(r"(?<=[^_])_([a-z])", lambda match: match[1].upper(), name)
+
+
+def keys_of(cls: Callable[..., Any]) -> list[str]:
+    return list(_parameters(cls)[0])
+
+
+@cache
+def _parameters(cls: Callable[..., Any]) -> tuple[dict[str, inspect.Parameter], bool]:
+    parameters = inspect.signature(cls, eval_str=True).parameters.values()
+    named = {camel(p.name): p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+    return named, any(p.kind is p.VAR_KEYWORD for p in parameters)
+
+
+def _convert(value: Any, annotation: Any, key: str) -> Any:
+    if isinstance(value, dict) and "_target_" in value:
+        return build(value, key)
+    if isinstance(value, dict) and isinstance(annotation, type) and dataclasses.is_dataclass(annotation):
+        return build_as(annotation, value, key)
+    if annotation is inspect.Parameter.empty:
+        return value
+    try:
+        return msgspec.convert(value, annotation)
+    except TypeError:  # a type of the class's own, which only it can check
+        return value
+    except msgspec.ValidationError as error:
+        if typing.get_origin(annotation) is typing.Literal:
+            raise unknown(key, str(value), typing.get_args(annotation)) from None
+        reason = str(error).replace("`", "")
+        raise HarnessError(f"{key}={value}: {reason[0].lower()}{reason[1:]}") from None

@@ -1,0 +1,90 @@
+"""`events.jsonl`: a header, then one event a line."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, TypeVar, Union
+
+import msgspec
+
+import harness.retention.events  # noqa: F401  (defines event types)
+from harness.errors import HarnessError
+from harness.events import FORMAT_VERSION, Event, Header, RunEnd
+from harness.files import write_whole
+
+E = TypeVar("E", bound=Event)
+
+FILE_NAME = "events.jsonl"
+
+
+@dataclass(frozen=True)
+class EventLog:
+    """All that is known of one configuration on one recording."""
+
+    header: Header
+    events: Sequence[Event]
+
+    def of(self, kind: type[E]) -> list[E]:
+        return self._by_kind.get(kind, [])
+
+    @property
+    def end(self) -> RunEnd:
+        return self.of(RunEnd)[-1]
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[Any]]:
+        by_kind: dict[type, list[Any]] = {}
+        for event in self.events:
+            by_kind.setdefault(type(event), []).append(event)
+        return by_kind
+
+    def write(self, path: Path) -> None:
+        write_whole(path, msgspec.json.Encoder().encode_lines([self.header, *self.events]))
+
+    @classmethod
+    def read(cls, path: Path) -> "EventLog":
+        lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines()
+        events = list(_decode(path, lines))
+        if not events or not isinstance(events[0], Header):
+            raise HarnessError(f"{path} is not an event log: it has no header")
+        log = cls(events[0], events[1:])
+        if not log.of(RunEnd):
+            raise HarnessError(f"{path} is incomplete: it has no run/end")
+        return log
+
+
+def find_logs(folder: Path) -> list[Path]:
+    found = [folder] if folder.is_file() else sorted(folder.rglob(FILE_NAME))
+    if not found:
+        raise HarnessError(
+            f"no {FILE_NAME} under {folder}" if folder.exists() else f"there is no folder {folder}"
+        )
+    return found
+
+
+class _Versioned(msgspec.Struct):
+    version: int = FORMAT_VERSION
+
+
+def _decode(path: Path, lines: list[bytes]) -> Iterator[Event]:
+    decode = _decoder().decode
+    for number, line in enumerate(lines, start=1):
+        try:
+            if (
+                number == 1
+                and (version := msgspec.json.decode(line, type=_Versioned).version) > FORMAT_VERSION
+            ):
+                raise HarnessError(
+                    f"{path} has format version {version}, and this release reads up to {FORMAT_VERSION}: "
+                    "upgrade compaction-harness"
+                )
+            if line.strip():
+                yield decode(line)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise HarnessError(f"{path}, line {number}: {error}") from None
+
+
+@cache
+def _decoder() -> "msgspec.json.Decoder[Event]":
+    return msgspec.json.Decoder(Union[tuple(Event.__subclasses__())])  # noqa: UP007

@@ -1,0 +1,206 @@
+"""The replay loop: feed a recording to a strategy on a virtual clock, and log what happens."""
+
+import asyncio
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from harness.billing.account import Account
+from harness.billing.prices import cost
+from harness.clock import VirtualLoop
+from harness.context import Context
+from harness.errors import FatalError
+from harness.events import (
+    CompactionEnd,
+    CompactionStart,
+    Event,
+    MissCause,
+    ModelCall,
+    Overflow,
+    Prune,
+    Reread,
+    RunEnd,
+)
+from harness.history import History
+from harness.limits import Limits
+from harness.meters import Meter
+from harness.providers.base import Provider
+from harness.recording import RecordedCall, Recording
+from harness.retention.tracker import Retention
+from harness.session import Pass, Session
+from harness.strategy import Control, Strategy
+from harness.summary_calls import ModelError
+from harness.usage import Usage
+
+_MAX_OVERFLOW_ROUNDS = 8
+_UNRECORDED = RecordedCall()
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a strategy is replayed under."""
+
+    limits: Limits
+    meter: Meter
+    provider: Provider
+    accounts: dict[str | None, Account]
+    """By the model that the recording names for a call; None for calls that name none."""
+    summary_account: Account | None = None
+
+
+def run_replay(recording: Recording, strategy: Strategy, setup: Setup) -> list[Event]:
+    """The events of one replay. If the strategy raises, they end with a failure instead of a result."""
+    if asyncio._get_running_loop():  # a notebook's, which leaves no room for ours in this thread
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(run_replay, recording, strategy, setup).result()
+    loop = VirtualLoop()
+    replay = _Replay(recording, strategy, setup, loop)
+    with asyncio.Runner(loop_factory=lambda: loop) as runner:
+        try:
+            runner.run(replay.run())
+        except FatalError:
+            raise
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            summary = f"{type(error).__name__}: {error}"
+            replay.session.emit(RunEnd(status="failed", error=summary, traceback=traceback.format_exc()))
+        return list(replay.session.events)
+
+
+class _Replay:
+    def __init__(self, recording: Recording, strategy: Strategy, setup: Setup, loop: VirtualLoop) -> None:
+        self.recording, self.strategy, self.accounts = recording, strategy, setup.accounts
+        self.history = History(recording, setup.meter)
+        self.session = Session(
+            loop, self.history, setup.limits, setup.provider, setup.accounts[None], setup.summary_account
+        )
+        self.context = Context(self.session)
+        self.retention = Retention(recording, self.session.emit)
+        self.calls = self.compactions = 0
+        self.background_error: BaseException | None = None
+        loop.set_exception_handler(self._keep_error)
+
+    async def run(self) -> None:
+        session, history = self.session, self.history
+        if isinstance(self.strategy, Control):
+            self.strategy.foresee(self.recording)
+        clock = 0.0
+        for position, message in enumerate(self.recording.messages):
+            seconds, clock = (message.time or 0.0) - clock, message.time or 0.0
+            usage = await self._call(position, seconds) if message.role == "assistant" else None
+            if seconds:
+                await session.loop.skip(seconds)
+            if self.background_error:
+                raise self.background_error
+            history.append(message)
+            if usage is not None:
+                history.observe(usage.prompt + usage.output)
+                session.account.replied(history.prompt, session.loop.now)
+        for speculation in session.speculations:
+            speculation.end("still running" if speculation.ready_at is None else "never needed")
+        session.summary_calls.write_off("never committed")
+        self.retention.finish(history.messages)
+        session.emit(RunEnd(status="ok", final_tokens=history.tokens))
+
+    async def _call(self, position: int, seconds: float) -> Usage:
+        """Let the strategy act, then bill the agent's call as the context stands."""
+        session = self.session
+        self.calls += 1
+        recorded = self.recording.calls.get(position, _UNRECORDED)
+        previous = session.account
+        account = session.account = self.accounts[recorded.model] if recorded.model else previous
+        began, computed = session.time_ms, session.computed_ms
+        cause = await self._stall(position)
+        output = recorded.output_tokens(self.recording.messages[position])
+        usage, miss = account.send(self.history.prompt, session.loop.now, output, seconds)
+        if account is not previous and self.calls > 1:
+            miss = "model change"
+        elif cause and miss not in ("first call", "expiry"):
+            miss = cause
+        session.emit(
+            ModelCall(
+                purpose="agent",
+                call=self.calls,
+                model=account.model.name,
+                usage=usage,
+                cost=cost(account.prices, usage),
+                miss=miss,
+                stall_ms=session.time_ms - began,
+                compute_ms=session.computed_ms - computed,
+                overflow=usage.prompt > session.limits.window,
+            )
+        )
+        if tokens := self.retention.reply(position, self.calls):
+            session.emit(
+                Reread(call=self.calls, tokens=tokens, cost=account.reread_cost(usage.prompt, tokens))
+            )
+        return usage
+
+    async def _stall(self, position: int) -> MissCause | None:
+        """Run the hook and log what it did. Returns the kind of change that it made, if any."""
+        session, history = self.session, self.history
+        current = session.open_pass = Pass(self.calls)
+        first_event, began, entered, before = (
+            len(session.events),
+            session.time_ms,
+            session.loop.now,
+            history.tokens,
+        )
+        await self._hook()
+        if history.tokens > session.limits.window:
+            await self._recover(current)
+        session.open_pass = None
+        logged = current.compacted or session.loop.now > entered
+        if current.rewritten:
+            session.emit(
+                Prune(
+                    before_call=self.calls,
+                    messages=current.rewritten,
+                    tokens_before=before,
+                    tokens=history.tokens,
+                )
+            )
+        if logged:
+            self.compactions += 1
+            start = CompactionStart(
+                time=began, compaction_id=self.compactions, before_call=self.calls, tokens=before
+            )
+            session.events.insert(first_event, start)
+            session.emit(
+                CompactionEnd(
+                    compaction_id=self.compactions, tokens=history.tokens, committed=current.compacted
+                )
+            )
+        if not current.changes:
+            return None
+        if current.compacted and self.recording.reinject:
+            history.append(self.recording.reinject)
+        compaction_id = self.compactions if current.compacted else None
+        self.retention.changed(history.messages, position, self.calls, compaction_id)
+        return "compaction" if current.compacted else "pruning"
+
+    async def _recover(self, current: Pass) -> None:
+        """Offer the strategy the overflow for as long as it keeps changing something."""
+        session, history = self.session, self.history
+        tokens = history.tokens
+        while history.tokens > session.limits.window and session.overflow < _MAX_OVERFLOW_ROUNDS:
+            session.overflow += 1
+            changes = current.changes
+            await self._hook()
+            if current.changes == changes:
+                break
+        session.overflow = 0
+        recovered = history.tokens <= session.limits.window
+        session.emit(Overflow(before_call=self.calls, tokens=tokens, recovered=recovered))
+
+    async def _hook(self) -> None:
+        session = self.session
+        reading = session.stopwatch.read()
+        try:
+            await self.strategy.before_call(self.context)
+        except ModelError as error:  # as in a real agent, a failed summary does not end the turn
+            self.context.note("summary failed", reason=str(error))
+        session.computed_ms += (session.stopwatch.read() - reading) * 1000
+
+    def _keep_error(self, _: object, details: dict[str, Any]) -> None:
+        self.background_error = self.background_error or details.get("exception")
