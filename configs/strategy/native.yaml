@@ -1,0 +1,6 @@
+# Block at the threshold and have the model summarise all but a kept tail.
+_target_: harness.strategies.native.Native  # the class that these keys configure
+summarizer: model  # model, rules, structured, or your own FILE.py:NAME
+compactionRetries: 1  # further summaries while the threshold is still reached
+auto: true  # false acts only on overflow
+maxOverflowRetries: 1  # attempts to shrink a request that is over the window

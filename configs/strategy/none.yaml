@@ -1,0 +1,2 @@
+# Never compact.
+_target_: harness.strategies.none.NoCompaction  # the class that these keys configure

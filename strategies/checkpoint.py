@@ -1,0 +1,27 @@
+"""The message that stands in for a summarised span."""
+
+from collections.abc import Sequence
+
+from harness.context import Context
+from harness.messages import Message
+from harness.strategy import Summarizer
+from harness.summary_calls import ModelError
+
+LEAD_IN = "[Checkpoint: the conversation before this point, condensed. Treat it as known and carry on.]\n\n"
+
+
+def checkpoint_of(summary: str) -> Message:
+    return Message("user", LEAD_IN + summary, checkpoint=True)
+
+
+async def summarize(
+    span: Sequence[Message], summarizer: Summarizer, budget: int, context: Context
+) -> Message:
+    """Raises ModelError for a summary that must not replace its span."""
+    summary = await summarizer(span, budget, context)
+    if not summary.strip():
+        raise ModelError("the summary was blank")
+    checkpoint = checkpoint_of(summary)
+    if context.measure([checkpoint]) >= context.measure(span):
+        raise ModelError("the summary was no smaller than its span")
+    return checkpoint

@@ -1,0 +1,34 @@
+"""Where the kept tail begins. No cut parts a tool call from its results, or passes the newest message."""
+
+from collections.abc import Collection, Sequence
+
+from harness.context import Context
+from harness.messages import Message, newest_unanswered, units
+
+
+def cut_by_tokens(context: Context, retain: int) -> int:
+    """The start of the shortest tail that holds `retain` tokens."""
+    messages = context.messages
+    cut = len(messages)
+    while cut > context.head and retain > 0:
+        cut -= 1
+        retain -= context.measure(messages[cut : cut + 1])
+    return _safe(messages, cut, context.head)
+
+
+def cut_by_count(context: Context, count: int) -> int:
+    """The start of the shortest tail that holds `count` messages."""
+    messages = context.messages
+    return _safe(messages, len(messages) - count, context.head)
+
+
+def _safe(messages: Sequence[Message], cut: int, head: int) -> int:
+    latest = min(cut, newest_unanswered(messages))
+    return max([head, *(unit.start for unit in units(messages) if unit.start <= latest)])
+
+
+def remove(context: Context, positions: Collection[int], summary: Message | None = None) -> bool:
+    """Take out scattered messages. A summary stands where the first of them stood."""
+    messages, first = context.messages, min(positions, default=len(context.messages))
+    kept = [messages[i] for i in range(first, len(messages)) if i not in positions]
+    return context.replace(first, len(messages), [summary, *kept] if summary else kept)

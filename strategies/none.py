@@ -1,0 +1,9 @@
+"""Never compact: the reference for retention, and for what the whole history costs."""
+
+from harness.context import Context
+from harness.strategy import Control
+
+
+class NoCompaction(Control):
+    async def before_call(self, context: Context) -> None:
+        return

@@ -1,0 +1,19 @@
+"""Truncation that also keeps the high-priority messages, with no summary."""
+
+from dataclasses import dataclass, field
+
+from harness.context import Context
+
+from .cut import cut_by_count, remove
+from .scoring import HIGH, Weights, scored_units
+from .truncate import Truncate
+
+
+@dataclass(kw_only=True)
+class Priority(Truncate):
+    weights: Weights = field(default_factory=Weights)
+
+    async def relieve(self, context: Context) -> None:
+        tail = cut_by_count(context, self.keep_messages)
+        scored = scored_units(context, self.weights)
+        remove(context, {i for unit, score in scored if unit.start < tail and score < HIGH for i in unit})

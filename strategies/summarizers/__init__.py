@@ -1,0 +1,22 @@
+"""How a span becomes text. Any of these can run at the threshold or in the background."""
+
+from collections.abc import Callable
+
+from harness.errors import unknown
+from harness.strategy import Summarizer
+
+from .model import ModelSummarizer
+from .rules import RuleSummarizer
+from .structured import StructuredSummarizer
+
+_BUILT_IN: dict[str, Callable[[], Summarizer]] = {
+    "model": ModelSummarizer,
+    "rules": RuleSummarizer,
+    "structured": StructuredSummarizer,
+}
+
+
+def summarizer_named(name: str) -> Summarizer:
+    if name not in _BUILT_IN:
+        raise unknown("strategy.summarizer", name, _BUILT_IN)
+    return _BUILT_IN[name]()
