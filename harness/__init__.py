@@ -5,3 +5,32 @@ from pathlib import Path
 # A wheel nests configs/, strategies/ and workloads/ in this package; a checkout has them beside it.
 if not (Path(__file__).parent / "configs").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
+
+from harness.api import compare, load, read_results, replay
+from harness.context import Context
+from harness.errors import HarnessError
+from harness.event_log import EventLog
+from harness.messages import Message, ToolCall
+from harness.recording import Fact, Recording
+from harness.recording_file import save
+from harness.strategy import Control, Strategy, Summarizer
+from harness.summary_calls import ModelError
+
+__all__ = [
+    "Context",
+    "Control",
+    "EventLog",
+    "Fact",
+    "HarnessError",
+    "Message",
+    "ModelError",
+    "Recording",
+    "Strategy",
+    "Summarizer",
+    "ToolCall",
+    "compare",
+    "load",
+    "read_results",
+    "replay",
+    "save",
+]

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+
+.PHONY: compare test lint speed benchmark
+
+compare: $(READY)  ## the strategies side by side, with charts and a report
+	$(BIN)/python -m harness compare
+
+test: $(READY)-dev
+	$(BIN)/python -m pytest -q -n auto
+
+lint: $(READY)-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+speed: $(READY)-dev  ## time each command and the API; HARNESS_CORPUS adds real logs
+	$(BIN)/python -m benchmarks.speed
+
+benchmark: $(READY)-dev  ## regenerate results/ and the tables of BENCHMARK.md
+	$(BIN)/python -m benchmarks.publish
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install -q $(PIP_FLAGS) -e .
+	touch $@
+
+$(READY)-dev: $(READY)
+	$(BIN)/python -m pip install -q $(PIP_FLAGS) -e '.[test,lint,joblib,langchain]'
+	touch $@

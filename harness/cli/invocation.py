@@ -1,0 +1,48 @@
+"""What the user asked a command for, checked before anything runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.cli.overrides import parse
+from harness.cli.user_configs import loader_for
+from harness.config.arms import Arm, arms_for
+from harness.config.build import build_as, keys_of
+from harness.config.library import bundled_file, merged, nested
+from harness.errors import HarnessError, unknown
+from harness.job import Job, Settings
+from harness.options import Options
+
+
+class Invocation:
+    def __init__(
+        self, command: str, arguments: Sequence[str], multirun: bool, config_dir: Path | None
+    ) -> None:
+        self.line = [command, *["-m"] * multirun, *arguments]
+        self.multirun = multirun
+        fixed, self._points = parse(arguments, multirun)
+        known = [*keys_of(Options), *keys_of(Settings)]
+        for key in [*fixed, *self._points[0]]:
+            if (top := key.partition(".")[0]) not in known:
+                raise unknown("key", top, known)
+            if key in self._points[0] and top in keys_of(Options):
+                raise HarnessError(f"{key} cannot be swept")
+        chosen = {key: value for key, value in fixed.items() if key.partition(".")[0] in keys_of(Options)}
+        self.options = build_as(Options, merged(bundled_file("options"), nested(chosen)))
+        self.overrides = {key: value for key, value in fixed.items() if key not in chosen}
+        self._load = loader_for(config_dir)
+        if self.options.resume and self.options.out is None:
+            raise HarnessError("resume=true needs out=DIR, the folder to go on in")
+
+    def jobs(self, comparing: bool = False) -> list[Job]:
+        options = self.options
+        if not comparing and (options.strategies is not None or options.arms):
+            raise HarnessError("strategies and arms belong to compare; run takes strategy=NAME")
+        jobs: list[Job] = []
+        for point in self._points:
+            overrides = self.overrides | point
+            arms: list[Arm] = [(None, overrides)]
+            if comparing:
+                arms = arms_for(overrides, options.strategies, options.controls, options.arms, self._load)
+            for name, arm in arms:
+                jobs.append(Job.of(arm, name, self._load, number=len(jobs), swept=point, matched=comparing))
+        return jobs

@@ -1,0 +1,95 @@
+"""Parse the command line, and turn what goes wrong into one clear line."""
+
+import argparse
+import inspect
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from harness.cli import commands
+from harness.cli.invocation import Invocation
+from harness.config.library import bundled_names, bundled_text
+from harness.errors import HarnessError, unknown
+
+COMMANDS: dict[str, Callable[[Invocation, list[str]], int]] = {
+    "run": commands.run,
+    "compare": commands.compare,
+    "report": commands.report,
+}
+_PATHS = {"report": "DIR", "audit": "PATH"}
+_GROUPS = ("strategy", "workload", "provider", "model")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+    except (HarnessError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Interrupted. Finished runs are kept: add resume=true and out=DIR to go on.", file=sys.stderr)
+        return 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise HarnessError(f"{message} (see {self.prog} --help)")
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if not arguments or arguments[0] in ("-h", "--help"):
+        print(_overview())
+        return 0
+    name = arguments[0]
+    if name not in COMMANDS:
+        raise unknown("command", name, COMMANDS)
+    parser = _parser(name)
+    parsed = parser.parse_intermixed_args(arguments[1:])
+    paths = [word for word in parsed.words if name in _PATHS and ("=" not in word or Path(word).exists())]
+    overrides = [word for word in parsed.words if word not in paths]
+    if parsed.help:
+        print(parser.format_help(), _keys(name, overrides), sep="\n")
+        return 0
+    if name in _PATHS and not paths:
+        parser.error(f"{name} needs at least one {_PATHS[name]}")
+    return COMMANDS[name](Invocation(name, overrides, parsed.multirun, parsed.config_dir), paths)
+
+
+def _parser(name: str) -> _Parser:
+    parser = _Parser(
+        f"python -m harness {name}",
+        description=inspect.getdoc(COMMANDS[name]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        add_help=False,
+    )
+    words = f"{_PATHS[name]} | KEY=VALUE" if name in _PATHS else "KEY=VALUE"
+    parser.add_argument("words", nargs="*", metavar=words, help="keys are listed below")
+    parser.add_argument(
+        "-h", "--help", action="store_true", help="with GROUP=NAME, also show that config's keys"
+    )
+    parser.add_argument(
+        "-m", "--multirun", action="store_true", help="sweep KEY=a,b,c or KEY=range(from,to,step)"
+    )
+    parser.add_argument(
+        "-cd", "--config-dir", type=Path, metavar="DIR", help="your own DIR/GROUP/NAME.yaml files"
+    )
+    return parser
+
+
+def _overview() -> str:
+    summaries = [f"  {name:<9}{str(command.__doc__).splitlines()[0]}" for name, command in COMMANDS.items()]
+    usage = "usage: python -m harness COMMAND [KEY=VALUE ...]\n"
+    return "\n".join([usage, *summaries, "\nEach command has its own --help."])
+
+
+def _keys(command: str, overrides: list[str]) -> str:
+    """The config files are the reference, so help prints them."""
+    chosen = [word.lstrip("+").replace("=", "/", 1) for word in overrides]
+    files = [f"{group}/{name}" for group in _GROUPS for name in bundled_names(group)]
+    if asked := [name for name in chosen if name in files]:
+        return "\n".join(f"keys of {name.replace('/', '=')}:\n{bundled_text(name)}" for name in asked)
+    if command == "report":
+        return bundled_text("options")
+    groups = [f"{group}: {', '.join(bundled_names(group))}" for group in _GROUPS]
+    return "\n".join([*groups, "", bundled_text("config"), bundled_text("options")])

@@ -1,0 +1,1 @@
+"""From event logs to tables, charts and a recommendation."""

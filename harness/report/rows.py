@@ -1,0 +1,113 @@
+"""One row of `results.csv` from one event log. A value that is unknown is None, never 0."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from harness.event_log import EventLog
+from harness.events import (
+    CallWasted,
+    CompactionEnd,
+    CompactionStart,
+    Cost,
+    ModelCall,
+    Overflow,
+    Prune,
+    Refusal,
+    Reread,
+)
+from harness.retention.events import RetentionTotal
+
+Row = dict[str, Any]
+
+MEASURES = (
+    *("calls", "compactions", "prunes", "summary_calls", "wasted_calls", "overflows", "recovered_overflows"),
+    *("refused_changes", "compacted_before_calls", "stall_ms", "max_stall_ms", "compute_ms", "wall_ms"),
+    *("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens"),
+    *("cost_usd", "cost_with_rereads_usd", "wasted_usd", "predicted_cost_usd", "peak_tokens", "final_tokens"),
+    *("facts_total", "facts_kept", "facts_stale", "asked_total", "asked_kept"),
+    *("names_needed", "names_lost", "lines_needed", "lines_lost", "stand_in"),
+)
+
+
+def row_of(log: EventLog) -> Row:
+    header, end = log.header, log.end
+    row: Row = {"strategy": header.strategy, "recording": header.recording, "status": end.status}
+    row |= {key: value for key, value in header.swept.items() if key not in row}
+    row |= dict.fromkeys(MEASURES)
+    if end.status == "ok":
+        row |= _activity(log) | _bill(log) | _retention(log)
+    return row | {
+        "provider": header.provider,
+        "model": " ".join(header.prices),
+        "control": header.control,
+        "window": header.window,
+        "threshold": header.threshold,
+        "job": header.job,
+    }
+
+
+def _activity(log: EventLog) -> Row:
+    calls = [call for call in log.of(ModelCall) if call.purpose == "agent"]
+    summaries, wasted = len(log.of(ModelCall)) - len(calls), len(log.of(CallWasted))
+    committed = {end.compaction_id for end in log.of(CompactionEnd) if end.committed}
+    before = [start.before_call for start in log.of(CompactionStart) if start.compaction_id in committed]
+    return {
+        "calls": len(calls),
+        "compactions": len(committed),
+        "prunes": len(log.of(Prune)),
+        "summary_calls": summaries,
+        "wasted_calls": wasted,
+        "overflows": sum(call.overflow for call in calls),
+        "recovered_overflows": sum(overflow.recovered for overflow in log.of(Overflow)),
+        "refused_changes": len(log.of(Refusal)),
+        "compacted_before_calls": " ".join(map(str, before)),
+        "stall_ms": round(sum(call.stall_ms for call in calls), 3),
+        "max_stall_ms": round(max((call.stall_ms for call in calls), default=0.0), 3),
+        "compute_ms": round(sum(call.compute_ms for call in calls), 3),
+        "wall_ms": round(log.end.time, 3),
+        "peak_tokens": max((call.usage.prompt for call in calls), default=0),
+        "final_tokens": log.end.final_tokens,
+        "stand_in": log.header.provider == "simulated" and summaries > wasted,
+    }
+
+
+def _bill(log: EventLog) -> Row:
+    calls = log.of(ModelCall)
+    wasted = {event.call for event in log.of(CallWasted)}
+    return {
+        "input_tokens": sum(call.usage.input for call in calls),
+        "cache_read_tokens": sum(call.usage.cache_read for call in calls),
+        "cache_write_tokens": sum(call.usage.cache_write for call in calls),
+        "output_tokens": sum(call.usage.output for call in calls),
+        "cost_usd": total_usd(call.cost for call in calls),
+        "cost_with_rereads_usd": total_usd(
+            [*(call.cost for call in calls), *(r.cost for r in log.of(Reread))]
+        ),
+        "wasted_usd": total_usd(
+            call.cost for call in calls if call.purpose == "summary" and call.call in wasted
+        ),
+    }
+
+
+def total_usd(costs: Iterable[Cost | None]) -> float | None:
+    total = 0.0
+    for cost in costs:
+        if cost is None:
+            return None
+        total += cost.total
+    return round(total, 8)
+
+
+def _retention(log: EventLog) -> Row:
+    row: Row = {}
+    for total in log.of(RetentionTotal):
+        if total.facts.total:
+            row |= {"facts_total": total.facts.total, "facts_kept": total.facts.kept}
+            row |= {
+                "facts_stale": total.facts.stale,
+                "asked_total": total.asked.total,
+                "asked_kept": total.asked.kept,
+            }
+        row |= {"names_needed": total.names.needed, "names_lost": total.names.lost}
+        row |= {"lines_needed": total.lines.needed, "lines_lost": total.lines.lost}
+    return row

@@ -1,0 +1,44 @@
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from harness.cli.main import main
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path, monkeypatch):
+    """No test touches the user's cache, or reads their key or trace switch."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("DBG_BGC", raising=False)
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+    folder: Path
+
+    @property
+    def rows(self):
+        with (self.folder / "results.csv").open(encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def cli(tmp_path, capsys, monkeypatch):
+    """Run a command in an empty folder. Unless it is given `out`, each call gets one of its own."""
+    monkeypatch.chdir(tmp_path)
+    calls = iter(range(1000))
+
+    def run(*words):
+        words = [str(word) for word in words]
+        given = [word.removeprefix("out=") for word in words if word.startswith("out=")]
+        folder = Path(given[0]) if given else tmp_path / f"out{next(calls)}"
+        status = main(words if given else [*words, f"out={folder}"])
+        return Outcome(status, *capsys.readouterr(), folder)
+
+    return run
