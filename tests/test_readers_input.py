@@ -79,16 +79,22 @@ def test_a_torn_last_record_is_left_out(tmp_path, save):
         (b'{"type": "message"}', "line 3: the field 'message' is missing"),
         (b'{"type": "message", "message": "secret"}', "line 3: a field has the wrong type"),
         (b'{"type": "message", "timestamp": "secret"}', "line 3: a time is not in ISO 8601 form"),
+        (b'{"type": "message", "timestamp": NaN}', "line 3: a time is out of range"),
         (b'{"a":' * 300 + b"1" + b"}" * 300, "line 3: nested deeper than the limit of 200"),
         (b"[" * 100_000, "line 3: nested deeper"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_damage_is_named_by_file_line_and_cause(tmp_path, damage, cause):
     rows = (LOGS / "pi.jsonl").read_bytes().splitlines()
     with pytest.raises(HarnessError, match=rf"^日志 \[1\].log: {cause}") as raised:
         read(tmp_path, b"\n".join([*rows[:2], damage, *rows[2:]]))
     assert "secret" not in str(raised.value)
+
+
+def test_a_whole_but_wrong_last_line_is_not_taken_for_torn(tmp_path):
+    with pytest.raises(HarnessError, match="line 12: not valid JSON"):
+        read(tmp_path, (LOGS / "pi.jsonl").read_bytes() + b'{"type": "message",}\n')
 
 
 def test_a_cut_off_document_is_an_error(tmp_path):

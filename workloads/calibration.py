@@ -162,9 +162,8 @@ def _paced(recording: Recording, step_seconds: float) -> Recording:
     """Put untimed calls that open a log before its first time, where they cannot swallow the real gaps."""
     messages = list(recording.messages)
     first = next((at for at, message in enumerate(messages) if message.time is not None), 0)
-    if first and (time := messages[first].time) is not None:
-        lead = step_seconds * sum(message.role == "assistant" for message in messages[1 : first + 1])
-        messages[0] = structs.replace(messages[0], time=time - lead)
+    lead = step_seconds * sum(message.role == "assistant" for message in messages[1 : first + 1])
+    messages[0] = structs.replace(messages[0], time=(messages[first].time or 0.0) - lead)
     return replace(recording, messages=tuple(messages))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from harness.chat import arguments_text, text_of
+from harness.errors import HarnessError
 from harness.messages import Message, ToolCall
 from harness.recording import RecordedCall, Recording
 
@@ -62,6 +63,8 @@ def _take(log: Transcript, step: Record, model: object) -> None:
 
 def _message(step: Record, time: float | None, leading: bool) -> Message:
     content, source = step.get("message"), step["source"]
+    if source not in ("system", "user", "agent"):
+        raise HarnessError("a step's source must be system, user or agent")
     if source == "system" and leading:
         return message_of("system", content, time=time)
     if source != "agent":

@@ -54,7 +54,7 @@ class _Rollout:
         elif kind == "event_msg" and record["payload"].get("type") == "token_count":
             self._count(record["payload"].get("info"), time)
         elif kind == "turn_context":
-            self.model = record["payload"].get("model")
+            self.model = str(record["payload"].get("model") or "") or None
         elif kind == "compacted":
             self._compacted(record["payload"], time)
         elif kind == "session_meta" and not self.log.messages:
@@ -87,7 +87,7 @@ class _Rollout:
         elif self.open_reply is not None:
             self.log.extend(self.open_reply, message)
         else:
-            self.open_reply = self.log.add(message, self.early_count or RecordedCall(model=self._model()))
+            self.open_reply = self.log.add(message, self.early_count or RecordedCall(model=self.model))
             self.unbilled = None if self.early_count else self.open_reply
             self.early_count = None
 
@@ -97,9 +97,6 @@ class _Rollout:
         if at is not None and at == self.unbilled and not self.log.messages[at].full_text:
             self.log.take_back_reply()
             self.unbilled = None
-
-    def _model(self) -> str | None:
-        return self.model and str(self.model)
 
     def _count(self, info: Record | None, time: float | None) -> None:
         if not info:

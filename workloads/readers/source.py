@@ -21,7 +21,7 @@ Record = dict[str, Any]
 _CHUNK_BYTES = 2**20
 _BLANKS = re.compile(r"[\s\ufeff]*")
 _SURROGATES = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
-_LENIENT = json.JSONDecoder(parse_constant=lambda _: None)
+_LENIENT = json.JSONDecoder()
 
 
 class Source:
@@ -58,7 +58,7 @@ class Source:
             except json.JSONDecodeError as error:
                 if not by_line:
                     break
-                if any(not rest.isspace() for rest in lines) or not line.lstrip().startswith(b"{"):
+                if any(not rest.isspace() for rest in lines) or not _looks_torn(line):
                     raise _damaged(error) from error
                 self.torn = True
             by_line = True
@@ -94,6 +94,11 @@ class Source:
             start = blanks.end()
             value, end = _LENIENT.raw_decode(text, start)
             yield value
+
+
+def _looks_torn(line: bytes) -> bool:
+    """Whether a record was begun and not finished, as against written in full and wrongly."""
+    return line.lstrip().startswith(b"{") and not line.endswith((b"}\n", b"}\r\n"))
 
 
 def _damaged(error: json.JSONDecodeError) -> HarnessError:
