@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from harness.cli import commands
+from harness.cli.audit import audit
+from harness.cli.check import check
 from harness.cli.invocation import Invocation
 from harness.config.library import bundled_names, bundled_text
 from harness.errors import HarnessError, unknown
@@ -16,6 +18,8 @@ COMMANDS: dict[str, Callable[[Invocation, list[str]], int]] = {
     "run": commands.run,
     "compare": commands.compare,
     "report": commands.report,
+    "audit": audit,
+    "check": check,
 }
 _PATHS = {"report": "DIR", "audit": "PATH"}
 _GROUPS = ("strategy", "workload", "provider", "model")

@@ -10,6 +10,7 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
+from harness.config.arms import with_targets
 from harness.config.compose import Loader
 from harness.config.library import Config, bundled, bundled_names
 from harness.errors import HarnessError, unknown
@@ -17,7 +18,7 @@ from harness.errors import HarnessError, unknown
 
 def loader_for(folder: Path | None) -> Loader:
     if folder is None:
-        return bundled
+        return with_targets(bundled)
     root = folder.expanduser().resolve()
     if not root.is_dir():
         raise HarnessError(f"--config-dir: there is no folder {folder}")
@@ -31,7 +32,7 @@ def loader_for(folder: Path | None) -> Loader:
             raise unknown(group, name, [*own, *bundled_names(group)])
         return bundled(group, name)
 
-    return load
+    return with_targets(load)
 
 
 def _compose(root: Path, group: str, name: str) -> Config:

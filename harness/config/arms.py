@@ -1,12 +1,17 @@
 """Which strategies a comparison holds, and the overrides of each."""
 
+import inspect
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, count
+from typing import Any, Literal, get_args, get_origin
 
-from harness.config.build import keys_of
-from harness.config.compose import GROUPS, Loader, strategy_name
+from harness.config.build import build, camel
+from harness.config.compose import GROUPS, Loader, compose, strategy_name
 from harness.config.library import Config, bundled_file, dotted
 from harness.config.targets import load_target
 from harness.errors import HarnessError, unknown
+from harness.strategy import Strategy
 
 STRATEGIES = ("native", "pruner", "background", "background-pruner", "deterministic", "semantic-structured")
 CONTROLS = ("none", "keep-nothing", "recent", "bag-of-words", "oracle")
@@ -27,38 +32,78 @@ def arms_for(
         for name in CONTROLS
         if name not in listed and (strategies is None if controls is None else controls)
     ]
-    choices = {name: _choice(name) for name in listed}
+    choices = {name: {"strategy": name} for name in listed}
     if "strategy" in own or "strategy._target_" in own:
-        choices[strategy_name(own)] = own
+        choices[str(own.get("strategy._target_") or own["strategy"])] = own
     elif own:
         _hand_out(own, list(choices.values()), load)
     arms: list[Arm] = [(None, shared | choice) for choice in choices.values()]
     arms += [(name, shared | _own_overrides(name, keys)) for name, keys in named.items()]
-    arms += [(None, shared | _choice(name)) for name in marks if name not in choices]
+    arms += [(None, shared | {"strategy": name}) for name in marks if name not in choices]
     if not arms:
         raise HarnessError("strategies=[] leaves nothing to compare")
-    return arms
+    names = names_apart(arms, [name or _own_name(arm, load) for name, arm in arms])
+    return [(name, arm) for name, (_, arm) in zip(names, arms, strict=True)]
 
 
-def _choice(name: str) -> Config:
-    return {"strategy": "function", "strategy.target": name} if ":" in name else {"strategy": name}
+def names_apart(arms: Sequence[Arm], names: Sequence[str]) -> list[str]:
+    """A given name stands. Other namesakes go by their file, and failing that by a number."""
+    uses = Counter(names)
+    taken = {given for given, _ in arms if given}
+    apart = []
+    for name, (given, overrides) in zip(names, arms, strict=True):
+        stem = (uses[name] > 1 and _source(overrides)) or name
+        choices = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        apart.append(given or next(choice for choice in choices if choice not in taken))
+        taken.add(apart[-1])
+    return apart
+
+
+def with_targets(load: Loader) -> Loader:
+    """A loader for which `FILE.py:NAME` is a strategy too: a function, or a subclass of Strategy."""
+
+    def load_any(group: str, name: str) -> Config:
+        if group != "strategy" or ":" not in name:
+            return load(group, name)
+        if inspect.isclass(load_target(name, "strategy")):
+            return {"_target_": name}
+        return load("strategy", "function") | {"target": name}
+
+    return load_any
+
+
+def _own_name(overrides: Config, load: Loader) -> str:
+    strategy = build(compose(overrides, load)["strategy"], "strategy")
+    return (isinstance(strategy, Strategy) and strategy.label) or strategy_name(overrides).rpartition(":")[2]
+
+
+def _source(overrides: Config) -> str | None:
+    targets = (str(overrides.get(key)) for key in ("strategy.target", "strategy._target_", "strategy"))
+    return next((target for target in targets if ".py:" in target), None)
 
 
 def _hand_out(own: Config, choices: list[Config], load: Loader) -> None:
     classes = [load_target(load("strategy", c["strategy"]).get("_target_", ""), "strategy") for c in choices]
-    known = [{f"strategy.{key}" for key in keys_of(cls)} for cls in classes]
+    known = [_annotations(cls) for cls in classes]
     for key, value in own.items():
         top = ".".join(key.split(".")[:2])
-        takers = [choice for choice, keys in zip(choices, known, strict=True) if top in keys]
+        takers = [(choice, keys[top]) for choice, keys in zip(choices, known, strict=True) if top in keys]
         if not takers:
             raise unknown("key", top, set().union(*known))
-        for choice in takers:
+        # Strategies may share a key and not its choices, as with a summariser that only some can take.
+        able = [(c, kind) for c, kind in takers if get_origin(kind) is not Literal or value in get_args(kind)]
+        for choice, _ in able or takers:
             choice[key] = value
+
+
+def _annotations(cls: Any) -> dict[str, Any]:
+    parameters = inspect.signature(cls, eval_str=True).parameters
+    return {f"strategy.{camel(name)}": parameter.annotation for name, parameter in parameters.items()}
 
 
 def _own_overrides(name: str, keys: object) -> Config:
     if isinstance(keys, str):
-        return _choice(keys)
+        return {"strategy": keys}
     if not isinstance(keys, dict) or not {"strategy", "_target_"} & keys.keys():
         raise HarnessError(f"arms.{name} needs a strategy, as in arms.{name}.strategy=background")
     return arm_overrides(keys)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from harness.errors import unknown
 from harness.strategy import Summarizer
 
+from ..plugins.summarizer import load_summarizer
 from .model import ModelSummarizer
 from .rules import RuleSummarizer
 from .structured import StructuredSummarizer
@@ -17,6 +18,9 @@ _BUILT_IN: dict[str, Callable[[], Summarizer]] = {
 
 
 def summarizer_named(name: str) -> Summarizer:
+    """A built-in one, or a user's `FILE.py:NAME`."""
+    if ":" in name or "." in name:
+        return load_summarizer(name)
     if name not in _BUILT_IN:
         raise unknown("strategy.summarizer", name, _BUILT_IN)
     return _BUILT_IN[name]()

@@ -1,0 +1,1 @@
+"""Small scenarios, one for each way in which compaction is known to fail."""

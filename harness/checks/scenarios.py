@@ -1,0 +1,87 @@
+"""The scenarios, and the report of a strategy's way through them."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from harness.checks import conversations, judges
+from harness.checks.judges import Finding
+from harness.checks.trial import Fault, Trial, run_trial
+from harness.errors import HarnessError
+from harness.job import Job
+from harness.limits import SharedKeys
+from harness.recording import Recording
+from harness.round_trip import refusals_unannounced
+
+TIMEOUT_SECONDS = 30.0
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Every scenario fails on `judges.harm`. Its own judge looks for more."""
+
+    name: str
+    conversation: Callable[[], Recording]
+    judge: Callable[[Trial], Finding | None] | None = None
+    fault: Fault | None = None
+
+
+SCENARIOS = (
+    Scenario("parallel batch split", conversations.parallel_batches),
+    Scenario("orphaned tool result", conversations.large_calls),
+    Scenario("compaction loop", conversations.large_system_prompt, judges.futile_calls),
+    Scenario("summary request overflow", conversations.sudden_paste, judges.oversize_request),
+    Scenario("no check inside tool loop", conversations.tool_loop, judges.late_check),
+    Scenario("empty summary", conversations.ordinary, judges.bad_summary, "empty"),
+    Scenario("truncated summary", conversations.ordinary, judges.bad_summary, "truncated"),
+    Scenario("error text as summary", conversations.ordinary, judges.bad_summary, "error"),
+    Scenario("lost user constraint", conversations.early_rule, judges.lost_rule),
+    Scenario("stale instruction resurrected", conversations.withdrawn_request, judges.revived_request),
+    Scenario("pruning busts cache", conversations.ordinary, judges.constant_rewrites),
+    Scenario("summary call misses cache", conversations.ordinary, judges.uncached_request),
+    Scenario("cjk token undercount", conversations.chinese),
+    Scenario("special token crash", conversations.special_tokens),
+    Scenario("compaction race", conversations.ordinary, judges.erased_arrivals),
+    Scenario("summary of summary growth", conversations.long_haul, judges.growing_summary),
+)
+
+
+@dataclass(frozen=True, repr=False)
+class CheckReport:
+    """True unless a scenario failed, so that a test can assert it."""
+
+    strategy: str
+    findings: dict[str, Finding]
+    """By scenario."""
+
+    def __bool__(self) -> bool:
+        return all(finding.status != "fail" for finding in self.findings.values())
+
+    def __repr__(self) -> str:
+        width = max(map(len, self.findings))
+        lines = []
+        for name, finding in self.findings.items():
+            where = f"before call {finding.step}: " if finding.step else ""
+            lines.append(f"{finding.status.upper()}  {name:<{width}}  {where}{finding.detail}".rstrip())
+        count = Counter(finding.status for finding in self.findings.values())
+        totals = (
+            f"{count['pass']} passed, {count['fail']} failed, {count['warn']} warned, {count['skip']} skipped"
+        )
+        return "\n".join([*lines, "", f"{self.strategy}: {totals} (scripted model)"])
+
+
+def run_checks(job: Job, timeout: float = TIMEOUT_SECONDS) -> CheckReport:
+    if job.settings.over(SharedKeys()) != SharedKeys():
+        raise HarnessError("check sets the window, threshold and summary length itself: leave those keys out")
+    findings: dict[str, Finding] = {}
+    trials: dict[object, Trial] = {}
+    for scenario in SCENARIOS:
+        if any(trial.stopped == "hang" for trial in trials.values()):
+            findings[scenario.name] = Finding("skip", "not run, since the strategy hung")
+            continue
+        if (key := (scenario.conversation, scenario.fault)) not in trials:
+            with refusals_unannounced():
+                trials[key] = run_trial(job, scenario.conversation(), scenario.fault, timeout)
+        found = judges.harm(trials[key]) or (scenario.judge(trials[key]) if scenario.judge else None)
+        findings[scenario.name] = found or Finding("pass")
+    return CheckReport(job.name, findings)

@@ -1,0 +1,1 @@
+"""Adapters for compactors that were not written for this harness."""

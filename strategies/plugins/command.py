@@ -1,0 +1,82 @@
+"""At the threshold, give the whole context to a program, as JSON on standard input and output."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from harness.context import Context
+from harness.errors import HarnessError
+from harness.messages import Message
+from harness.round_trip import RoundTrip, from_chats, to_chats, visible_budget
+
+from ..trigger import AtThreshold
+
+_STDERR_CHARS = 4000
+
+
+@dataclass(kw_only=True)
+class Command(AtThreshold):
+    command: str | list[str] | None = None
+    timeout_ms: Annotated[float, Meta(gt=0, le=1e9)] = 20_000
+
+    def __post_init__(self) -> None:
+        try:
+            words = shlex.split(self.command) if isinstance(self.command, str) else self.command
+        except ValueError as error:
+            raise HarnessError(f"strategy.command={self.command}: {str(error).lower()}") from None
+        if not words:
+            raise HarnessError('strategy=command needs a program, as in strategy.command="node compact.js"')
+        if not shutil.which(words[0]):
+            raise HarnessError(f"strategy.command: there is no executable program {words[0]}")
+        self._words = words
+
+    @property
+    def label(self) -> str:
+        """The script's name, or else the program's."""
+        scripts = [word for word in self._words[1:] if os.path.isfile(word)]  # noqa: PTH113  (Path raises on a long word)
+        return Path([*scripts, self._words[0]][0]).stem
+
+    async def relieve(self, context: Context) -> None:
+        budget = visible_budget(context)
+        trip = RoundTrip(
+            context,
+            self.label,
+            lambda messages: json.dumps({"messages": to_chats(messages), "budget": budget}),
+        )
+        trip.commit(self._run(trip.sent.encode()), _decode)
+
+    def _run(self, request: bytes) -> subprocess.CompletedProcess[bytes]:
+        try:
+            done = subprocess.run(
+                self._words, input=request, capture_output=True, timeout=self.timeout_ms / 1000
+            )
+        except subprocess.TimeoutExpired as error:
+            raise HarnessError(
+                f"{self.label} did not finish within strategy.timeoutMs={self.timeout_ms:.0f}"
+                + _quoted(error.stderr)
+            ) from None
+        if done.returncode:
+            raise HarnessError(f"{self.label} exited with status {done.returncode}{_quoted(done.stderr)}")
+        return done
+
+
+def _decode(done: subprocess.CompletedProcess[bytes]) -> list[Message]:
+    try:
+        reply = json.loads(done.stdout)
+        return from_chats(reply.get("messages", reply) if isinstance(reply, dict) else reply)
+    except (ValueError, RecursionError) as error:
+        raise HarnessError(f"output that is not JSON ({error}){_quoted(done.stderr)}") from None
+    except HarnessError as error:
+        raise HarnessError(f"{error}{_quoted(done.stderr)}") from None
+
+
+def _quoted(stderr: bytes | None) -> str:
+    text = (stderr or b"").decode(errors="replace").strip()[-_STDERR_CHARS:]
+    return f"; its standard error:\n{text}" if text else ""

@@ -1,0 +1,28 @@
+"""At the threshold, give the whole context to a user's function and take what it returns."""
+
+from dataclasses import dataclass
+
+from harness.context import Context
+from harness.errors import HarnessError
+from harness.round_trip import RoundTrip, from_chats, to_chats, visible_budget
+
+from ..trigger import AtThreshold
+from .user_function import UserFunction
+
+
+@dataclass(kw_only=True)
+class Function(AtThreshold):
+    target: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.target:
+            raise HarnessError("strategy=function needs strategy.target=FILE.py:NAME")
+        self._function = UserFunction(self.target, "strategy.target")
+
+    @property
+    def label(self) -> str:
+        return self._function.name
+
+    async def relieve(self, context: Context) -> None:
+        trip = RoundTrip(context, self.label, to_chats)
+        trip.commit(await self._function.run(trip.sent, visible_budget(context), context), from_chats)

@@ -1,0 +1,92 @@
+"""Our messages and our billed model in LangChain's types. Importing this needs the `langchain` extra."""
+
+import json
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
+from typing import Any
+
+import langchain.agents.middleware  # noqa: F401  (loaded now, so that no stall pays for it)
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import (
+    AIMessage,
+    AnyMessage,
+    BaseMessage,
+    HumanMessage,
+    SystemMessage,
+    ToolMessage,
+    convert_to_openai_messages,
+)
+from langchain_core.outputs import ChatGeneration, ChatResult
+from langsmith import tracing_context
+
+from harness.chat import from_chat
+from harness.context import Context
+from harness.messages import Message
+from harness.summary_calls import ModelError
+
+
+def untraced() -> AbstractContextManager[None]:
+    """Recordings are private, whatever LANGSMITH_TRACING says."""
+    return tracing_context(enabled=False)
+
+
+class Codec:
+    """Converts each message once. LangChain's compactors copy a message to change it."""
+
+    def __init__(self) -> None:
+        self._encoded: dict[bytes, AnyMessage] = {}
+        self._origins: dict[int, Message] = {}
+
+    def encode(self, messages: Sequence[Message]) -> list[AnyMessage]:
+        for message in messages:
+            if message.digest not in self._encoded:
+                encoded = self._encoded[message.digest] = _to_langchain(message)
+                self._origins[id(encoded)] = message
+        return [self._encoded[message.digest] for message in messages]
+
+    def decode(self, messages: Sequence[BaseMessage]) -> list[Message]:
+        return [self._origins.get(id(message)) or _from_langchain(message) for message in messages]
+
+
+class BilledModel(BaseChatModel):
+    context: Context
+
+    @property
+    def _llm_type(self) -> str:
+        return "harness"
+
+    def _generate(self, *args: Any, **kwargs: Any) -> ChatResult:
+        raise NotImplementedError("the harness runs middleware through its async hooks")
+
+    async def _agenerate(self, messages: list[BaseMessage], *args: Any, **kwargs: Any) -> ChatResult:
+        try:
+            text = await self.context.ask(list(map(_from_langchain, messages)))
+        except ModelError as error:
+            if "failed" in str(error):
+                raise
+            text = error.partial  # LangChain's own models hand over a blank or cut-off reply
+        return ChatResult(generations=[ChatGeneration(message=AIMessage(text))])
+
+
+def _to_langchain(message: Message) -> AnyMessage:
+    if message.role == "tool":
+        return ToolMessage(
+            message.text,
+            tool_call_id=message.tool_call_id or "",
+            status="error" if message.is_error else "success",
+        )
+    if message.role == "assistant":
+        calls = [{"id": c.id, "name": c.name, "args": _arguments(c.arguments)} for c in message.tool_calls]
+        return AIMessage(message.text, tool_calls=calls)
+    return SystemMessage(message.text) if message.role == "system" else HumanMessage(message.text)
+
+
+def _arguments(text: str) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(arguments := json.loads(text), dict):
+            return arguments
+    return {"input": text}
+
+
+def _from_langchain(message: BaseMessage) -> Message:
+    return from_chat(convert_to_openai_messages([message])[0])
