@@ -2,10 +2,18 @@
 
 from pathlib import Path
 
+from rich.console import Console
+from rich.text import Text
+
 from harness.cli.execute import execute, show
 from harness.cli.invocation import Invocation
+from harness.errors import unknown
 from harness.folder import claim_folder
+from harness.job import Job
+from harness.options import Options
+from harness.report.gate import regressions
 from harness.report.results import Results
+from harness.report.terminal import print_verdicts
 
 
 def run(invocation: Invocation, paths: list[str]) -> int:
@@ -16,7 +24,8 @@ def run(invocation: Invocation, paths: list[str]) -> int:
       python -m harness run workload=recorded workload.path=~/.claude/projects
       python -m harness run -m +strategy=background strategy.precomputeAtRatio=0.5,0.72,0.9
     """
-    results, _ = execute(invocation, invocation.jobs())
+    jobs = invocation.jobs()
+    results = _execute_and_report(invocation, jobs) if invocation.multirun else execute(invocation, jobs)[0]
     return int(bool(results.failures))
 
 
@@ -28,8 +37,14 @@ def compare(invocation: Invocation, paths: list[str]) -> int:
       python -m harness compare strategies=[native,background] workload=coding workload.seeds=10
       python -m harness compare arms.early.strategy=background arms.early.precomputeAtRatio=0.5
     """
-    results, _ = execute(invocation, invocation.jobs(comparing=True))
-    return int(bool(results.failures))
+    options = invocation.options
+    earlier = Results.read(options.against) if options.against else None
+    results = _execute_and_report(invocation, invocation.jobs(comparing=True))
+    worse = [] if earlier is None else regressions(earlier, results, options.margins)
+    if earlier is not None:
+        lead = f"Worse than {options.against}:" if worse else f"No regression against {options.against}."
+        Console().print(Text("\n  ".join([lead, *worse])), soft_wrap=True)
+    return int(bool(results.failures or worse))
 
 
 def report(invocation: Invocation, paths: list[str]) -> int:
@@ -39,8 +54,35 @@ def report(invocation: Invocation, paths: list[str]) -> int:
       python -m harness report results/runs/FIRST results/runs/SECOND out=both
     """
     results = Results.read(*paths)
+    _check_baseline(invocation.options, [run.header.strategy for run in results.runs])
     out = invocation.options.out
-    in_place = out is not None and Path(out).resolve() in [Path(path).resolve() for path in paths]
-    folder = Path(str(out)) if in_place else claim_folder(out, invocation.line)
+    folder = Path(out or "").expanduser()
+    if out is None or folder.resolve() not in [Path(path).expanduser().resolve() for path in paths]:
+        folder = claim_folder(out, invocation.line)
     show(results, folder)
+    _report(results, folder, invocation.options)
     return 0
+
+
+def _execute_and_report(invocation: Invocation, jobs: list[Job]) -> Results:
+    _check_baseline(invocation.options, [job.name for job in jobs])
+    results, folder = execute(invocation, jobs)
+    _report(results, folder, invocation.options)
+    return results
+
+
+def _check_baseline(options: Options, names: list[str]) -> None:
+    """Before any work is done. Swept values may follow the name."""
+    if options.baseline is not None and not any(
+        f"{options.baseline} ".startswith(f"{name} ") for name in names
+    ):
+        raise unknown("baseline", options.baseline, set(names))
+
+
+def _report(results: Results, folder: Path, options: Options) -> None:
+    from harness.report.page import write_report  # slow to import, and a single run has no use for it
+
+    page, sections = write_report(results, folder, options)
+    print_verdicts(
+        [(section.group.title, section.advice) for section in sections], page, Console(highlight=False)
+    )

@@ -6,20 +6,23 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harness.config.library import Config
 from harness.event_log import EventLog, find_logs
 from harness.events import ModelCall
 from harness.files import write_whole
-from harness.report.rows import Row, row_of
+from harness.report.digest import Run, digest
+from harness.report.rows import Row
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 class Results:
-    """Keeps a row for each log and not the log, so that memory does not grow with the recordings."""
+    """Keeps a digest of each log and not the log, so that memory does not follow the recordings' length."""
 
     def __init__(self, logs: Iterable[EventLog] = ()) -> None:
-        self._rows: list[Row] = []
+        self.runs: list[Run] = []
+        self._configs: dict[str, Config] = {}
         self.swept: dict[str, None] = {}
         self.notes: dict[str, list[str]] = {}
         """Each note, and the recordings that it is about."""
@@ -37,13 +40,14 @@ class Results:
         return results
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self.runs)
 
     def add(self, log: EventLog, path: Path | None = None) -> None:
         if path:
             self.paths.append(path)
         header = log.header
-        self._rows.append(row_of(log))
+        header.config = self._configs.setdefault(repr(header.config), header.config)  # one copy of each
+        self.runs.append(digest(log, path))
         self.swept |= dict.fromkeys(key for key in header.swept if key != "strategy")
         unpriced = {call.model for call in log.of(ModelCall) if call.cost is None}
         no_price = [
@@ -58,11 +62,11 @@ class Results:
 
     @property
     def rows(self) -> list[Row]:
-        return sorted(self._rows, key=lambda row: (row["job"], row["recording"]))
+        return sorted((run.row for run in self.runs), key=lambda row: (row["job"], row["recording"]))
 
     @property
     def columns(self) -> list[str]:
-        every = (column for row in self._rows for column in row)
+        every = (column for row in self.rows for column in row)
         return list(dict.fromkeys(["strategy", "recording", "status", *self.swept, *every]))
 
     def to_frame(self) -> "pd.DataFrame":

@@ -1,0 +1,139 @@
+"""Stall and cost, a bar for each configuration."""
+
+from statistics import median
+
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from harness.report.charts.canvas import (
+    CONTROL,
+    INK,
+    MUTED,
+    Canvas,
+    Palette,
+    control_marker,
+    footer_for,
+    key,
+    money_axis,
+    shown_of,
+    tagged,
+)
+from harness.report.configuration import Configuration
+from harness.report.units import UNFELT_MS, count, duration, felt, felt_duration
+from harness.report.verdict import Verdict
+
+_MAX_BARS = 14
+_MAX_CONTROLS = 5
+# Greys, since colour stands for the strategy.
+_PARTS = (
+    ("uncached input", "#3e4c59", ""),
+    ("cache read", "#cbd2d9", ""),
+    ("cache write", "#7b8794", ""),
+    ("output", "#9aa5b1", "....."),
+    ("wasted calls", "#111111", ""),
+    ("re-reads (estimated)", "white", "/////"),
+)
+
+
+def stall_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
+    shown = [one for one in _in_order(verdict) if one.worst_stall is not None]
+    if not shown:
+        return None
+    subtitle = "How long the agent waits when the context is compacted or pruned. Shorter is better."
+    footer = footer_for(verdict.group, shown_of(shown, verdict.group))
+    canvas = Canvas("Stall", subtitle, footer, 0.95 + 0.33 * len(shown))
+    axes = _rows(canvas, shown, verdict)
+    remarks = []
+    for row, one in enumerate(shown):
+        stalls = [stall for run in one.compared for stall in run.stalls]
+        typical, worst = median(stalls or [0]), one.worst_stall or 0
+        axes.barh(row, typical / 1000, 0.56, color=colour(one))
+        axes.plot([typical / 1000, worst / 1000], [row, row], color=colour(one), linewidth=1.2)
+        axes.plot(
+            worst / 1000, row, "o", color=colour(one), markeredgecolor="white", markersize=8, clip_on=False
+        )
+        remark = f"median {felt_duration(typical)}, worst {duration(worst)}"
+        remark += f"; {sum(map(bool, map(felt, stalls))):,} of {len(stalls):,} felt"
+        remarks.append(remark if felt(worst) else f"{felt_duration(worst)} in {count(len(stalls), 'change')}")
+    longest = max(
+        UNFELT_MS,
+        verdict.max_stall_ms if verdict.max_stall_ms <= 1000 else 0,
+        *(c.worst_stall or 0 for c in shown),
+    )
+    axes.set(xlim=(0, longest / 1000 * 1.04), xlabel="Stall (seconds)")
+    entries = [(Patch(color=CONTROL), "median"), (key(CONTROL), "worst")]
+    if verdict.max_stall_ms <= longest:
+        limit = axes.axvline(verdict.max_stall_ms / 1000, color=INK, linestyle=":", linewidth=1)
+        entries.append((limit, "your limit"))
+    _remarks(axes, remarks)
+    canvas.legend(entries)
+    return canvas
+
+
+def cost_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
+    group, strategies = verdict.group, [one for one in _in_order(verdict) if one.bills]
+    if not strategies or not any(one.cost for one in strategies):
+        return None
+    shown = [*strategies, *[one for one in group.measured if one.control][:_MAX_CONTROLS]]
+    subtitle = "The whole conversation, summaries included, and the re-reads that lost material would force."
+    canvas = Canvas("Cost", subtitle, footer_for(group, shown_of(shown, group)), 0.95 + 0.31 * len(shown))
+    axes = _rows(canvas, shown, verdict)
+    ends, entries = [0.0] * len(strategies), []
+    for part, (name, fill, hatch) in enumerate(_PARTS):
+        widths = [one.bill[part] for one in strategies]
+        if any(widths):
+            edge = MUTED if fill == "white" else "white"
+            bars = axes.barh(
+                range(len(ends)), widths, 0.62, ends, color=fill, hatch=hatch, edgecolor=edge, lw=0.5
+            )
+            entries.append((bars[0], name))
+            ends = [end + width for end, width in zip(ends, widths, strict=True)]
+    right = 1.04 * max(one.cost for one in shown if one.cost <= 1.3 * max(ends))
+    for row, one in enumerate(shown):
+        marker = ">" if one.cost > right else control_marker(one) if one.control else "o"
+        axes.plot(
+            min(one.cost, right),
+            row,
+            marker,
+            color=colour(one),
+            markersize=6 if one.control else 8,
+            clip_on=False,
+        )
+    if len(shown) > len(strategies):
+        entries.append((key(CONTROL, "D"), "control's total"))
+    axes.set(xlim=(0, right), xlabel=f"Cost ({group.cost_unit})")
+    money_axis(axes.xaxis, group)
+    _remarks(
+        axes,
+        [
+            group.money(one.cost)
+            + " (off the scale)" * (one.cost > right)
+            + " (re-reads unknown)" * (not one.cost_known)
+            for one in shown
+        ],
+    )
+    canvas.legend(entries)
+    return canvas
+
+
+def _in_order(verdict: Verdict) -> list[Configuration]:
+    telling = set(verdict.telling(_MAX_BARS))
+    return [one for one in verdict.group.measured if one in telling]
+
+
+def _rows(canvas: Canvas, shown: list[Configuration], verdict: Verdict) -> Axes:
+    axes = canvas.figure.add_subplot()
+    axes.set_yticks(range(len(shown)), [tagged(one) for one in shown])
+    axes.set_ylim(len(shown) - 0.4, -0.6)
+    axes.tick_params(axis="y", pad=8)
+    axes.grid(axis="x")
+    for label, one in zip(axes.get_yticklabels(), shown, strict=True):
+        label.set(color=MUTED if one.control else INK, weight="bold" if one is verdict.pick else "normal")
+    return axes
+
+
+def _remarks(axes: Axes, remarks: list[str]) -> None:
+    for row, remark in enumerate(remarks):
+        axes.annotate(
+            remark, (1, row), (10, 0), ("axes fraction", "data"), "offset points", va="center", size=9
+        )

@@ -1,0 +1,106 @@
+"""The context's size over time, for a few configurations on one recording."""
+
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from harness.report.charts.canvas import CONTROL, INK, MUTED, Canvas, Palette, key, short, tagged
+from harness.report.configuration import Configuration, RecordingKey
+from harness.report.digest import Run
+from harness.report.notes import basis
+from harness.report.timeline import LONGEST_PAUSE_MS
+from harness.report.units import count, felt_duration, printable, tokens
+from harness.report.verdict import Verdict
+
+_PANELS = 3
+_READABLE_PASSES = 6
+_STALL = "#d7191c"
+
+
+def context_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
+    shown = _contrasting(verdict)
+    if not shown:
+        return None
+    recording = _most_telling(verdict.group.recordings, shown)
+    runs = [one.runs[recording] for one in shown]
+    lines = [run.timeline for run in runs if run.timeline and run.timeline.times]
+    if len(lines) < len(runs):
+        return None
+    group = verdict.group
+    footer = f"{basis(group)}. " + f"{group.title}. " * bool(group.title) + f"{printable(recording[0])}"
+    footer += f", one of {len(group.recordings):,} recordings" * (len(group.recordings) > 1) + "."
+    footer += f" Pauses are cut to {LONGEST_PAUSE_MS // 60_000} minutes." * any(
+        line.shortened for line in lines
+    )
+    subtitle = "Prompt tokens at each call. Bars under the curve are summaries made ahead of time."
+    canvas = Canvas("Context over time", subtitle, footer, 0.85 + 1.5 * len(shown))
+    panels = canvas.figure.subplots(len(shown), sharex=True, sharey=True, squeeze=False)[:, 0]
+    end = max(1.0, *(line.times[-1] for line in lines))
+    unit, per_unit = ("seconds", 1000) if end < 600_000 else ("minutes", 60_000)
+    top = 1.08 * max(*(max(line.tokens) for line in lines), *(run.header.threshold for run in runs))
+    legend: dict[str, Any] = {}
+    for axes, one, run in zip(panels, shown, runs, strict=True):
+        axes.set_title(tagged(one) + " (recommended)" * (one is verdict.pick))
+        axes.set_title(_outcome(run), loc="right", weight="normal", size=9, color=MUTED)
+        legend |= _draw(axes, run, colour(one), per_unit, top)
+    panels[-1].set(xlabel=f"Time ({unit})", xlim=(0, end / per_unit * 1.01), ylim=(-0.14 * top, top))
+    panels[-1].set_yticks([tick for tick in MaxNLocator(4).tick_values(0, top) if tick <= top])
+    panels[-1].yaxis.set_major_formatter(FuncFormatter(lambda value, _: tokens(value)))
+    canvas.legend((handle, short(label)) for label, handle in legend.items())
+    return canvas
+
+
+def _contrasting(verdict: Verdict) -> list[Configuration]:
+    telling = verdict.telling(12)
+    ahead = [one for one in telling if one.header.watermark is not None]
+    others = [one for one in telling if one.header.watermark is None and one.total("compactions")]
+    ordered = [*telling[:2], *ahead[:1], *others[::-1], *verdict.candidates[:1], *telling]
+    return list(dict.fromkeys(ordered))[:_PANELS]
+
+
+def _most_telling(recordings: list[RecordingKey], shown: list[Configuration]) -> RecordingKey:
+    """One on which something happens, and not too much to see."""
+
+    def distance(recording: RecordingKey) -> tuple[bool, int]:
+        passes = max(len(one.runs[recording].passes) for one in shown)
+        return not passes, abs(passes - _READABLE_PASSES)
+
+    return min(recordings, key=distance)
+
+
+def _outcome(run: Run) -> str:
+    parts = [count(run.row["compactions"], "compaction")]
+    parts += [count(run.row["prunes"], "prune")] if run.row["prunes"] else []
+    stall = run.row["stall_ms"]
+    return ", ".join([*parts, "stall unknown" if stall is None else f"stalled {felt_duration(stall)}"])
+
+
+def _draw(axes: Axes, run: Run, shade: str, per_unit: float, top: float) -> dict[str, Any]:
+    assert run.timeline
+    line, legend = run.timeline, dict[str, Any]()
+    times = [time / per_unit for time in line.times]
+    axes.fill_between(times, line.tokens, color=shade, alpha=0.13, linewidth=0)
+    axes.plot(times, line.tokens, color=shade, linewidth=1.6)
+    axes.set_ylabel("Tokens")
+    if run.header.provider != "recorded":
+        legend["threshold"] = axes.axhline(run.header.threshold, color=INK, linewidth=0.9, linestyle="--")
+    if run.header.watermark is not None:
+        legend["watermark"] = axes.axhline(run.header.watermark, color=MUTED, linewidth=0.9, linestyle=":")
+
+    def bars(spans: list[tuple[float, float]], low: float, high: float, **style: Any) -> None:
+        axes.broken_barh([(a / per_unit, (b - a) / per_unit) for a, b in spans], (low, high - low), **style)
+
+    if line.stalls:
+        bars(line.stalls, 0, top, color=_STALL, alpha=0.3, linewidth=0.8)
+        legend["agent stalled"] = Patch(color=_STALL, alpha=0.3)
+    for label, used, fill in (("speculation used", True, INK), ("speculation wasted", False, "white")):
+        if some := [one for one in line.speculations if (one.reason == "hit") == used]:
+            running = [(one.start, one.end if one.ready is None else one.ready) for one in some]
+            bars(running, -0.1 * top, -0.04 * top, facecolor=fill, edgecolor=INK, linewidth=0.7, zorder=3)
+            legend[label] = Patch(facecolor=fill, edgecolor=INK, linewidth=0.7)
+    if held := [(one.ready, one.end) for one in line.speculations if one.ready is not None]:
+        bars(held, -0.076 * top, -0.064 * top, color=CONTROL, linewidth=0)
+        legend["held ready"] = key(CONTROL, "", "-")
+    return legend

@@ -1,0 +1,48 @@
+"""Which charts a report holds, and the names of their files."""
+
+from collections.abc import Sequence
+
+from harness.report.charts.bars import cost_chart, stall_chart
+from harness.report.charts.canvas import Chart, Palette, chart_style
+from harness.report.charts.context import context_chart
+from harness.report.charts.survival import survival_chart
+from harness.report.charts.sweeps import sweeps_of
+from harness.report.charts.tradeoff import tradeoff_chart
+from harness.report.verdict import Verdict
+
+MAX_CHARTED_GROUPS = 4
+
+_CHARTS = {
+    "tradeoff": tradeoff_chart,
+    "stall": stall_chart,
+    "cost": cost_chart,
+    "retention": survival_chart,
+    "context": context_chart,
+}
+
+
+def draw_charts(verdicts: Sequence[Verdict]) -> tuple[list[Chart], list[list[Chart]]]:
+    """Those against swept keys, and each group's own. Among several, names start with the group's number."""
+    colour = Palette([verdict.group for verdict in verdicts])
+    sweeps = sweeps_of(verdicts)
+    spanned = {group for sweep in sweeps for group in sweep.groups[1:]}  # the sweep's charts show these
+    charted = [verdict for verdict in verdicts if verdict.group not in spanned][:MAX_CHARTED_GROUPS]
+    with chart_style():
+        swept = [
+            canvas.save(_numbered(name, number, len(sweeps)))
+            for number, sweep in enumerate(sweeps[:MAX_CHARTED_GROUPS], start=1)
+            for name, canvas in sweep.charts(colour)
+        ]
+        own = [
+            [
+                canvas.save(_numbered(name, number, len(verdicts)))
+                for name, draw in _CHARTS.items()
+                if verdict in charted and (canvas := draw(verdict, colour))
+            ]
+            for number, verdict in enumerate(verdicts, start=1)
+        ]
+    return swept, own
+
+
+def _numbered(name: str, number: int, among: int) -> str:
+    return f"{number}-{name}" if among > 1 else name

@@ -1,0 +1,61 @@
+"""Place labels beside their points so that none covers another."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from matplotlib.axes import Axes
+from matplotlib.transforms import Bbox
+
+from harness.report.charts.canvas import CONTROL, INK
+
+Point = tuple[float, float]
+
+_DISTANCES = (7, 18, 30, 42, 56, 70, 84)
+_DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
+
+
+def label_points(axes: Axes, labels: Sequence[tuple[Point, str, bool]], others: Sequence[Point]) -> None:
+    """After the layout. Each label is a point, a text and whether it is bold; one with no room is left out."""
+    per_point = axes.figure.dpi / 72
+    marks = [Bbox([spot, spot]).padded(4.5 * per_point) for spot in axes.transData.transform(others)]
+    taken = [text.get_window_extent() for text in axes.texts]
+    for point, text, bold in labels:
+        backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0.8}
+        label = axes.text(
+            *point, text, size=8.5, color=INK, weight="bold" if bold else "normal", bbox=backing
+        )
+        spot = axes.transData.transform(point)
+        box = _free_box(spot, label.get_window_extent(), axes.bbox, [*marks, *taken], per_point)
+        if box is None:
+            label.remove()
+            continue
+        taken.append(box.padded(1.5 * per_point))
+        to_data = axes.transData.inverted().transform
+        label.set(position=to_data(((box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2)), ha="center", va="center")
+        nearest = (min(max(spot[0], box.x0), box.x1), min(max(spot[1], box.y0), box.y1))
+        if max(abs(nearest - spot)) > 10 * per_point:
+            x, y = to_data(nearest)
+            axes.plot(
+                [point[0], x], [point[1], y], color=CONTROL, lw=0.6, zorder=1, scalex=False, scaley=False
+            )
+
+
+def spread(heights: Sequence[float], gap: float, top: float) -> list[float]:
+    """Rising heights, moved apart by at least `gap` and kept under `top`."""
+    placed: list[float] = []
+    for height in heights:
+        placed.append(max(height, placed[-1] + gap) if placed else height)
+    return [min(height, top - gap * (len(placed) - 1 - index)) for index, height in enumerate(placed)]
+
+
+def _free_box(
+    spot: Sequence[float], size: Bbox, frame: Bbox, taken: list[Bbox], per_point: float
+) -> Bbox | None:
+    for distance, (right, up) in product(_DISTANCES, _DIRECTIONS):
+        across = 7 if right and up else distance
+        x = spot[0] + right * across * per_point + (right - 1) * size.width / 2
+        y = spot[1] + up * distance * per_point + (up - 1) * size.height / 2
+        box = Bbox.from_bounds(x, y, size.width, size.height)
+        if frame.contains(*box.min) and frame.contains(*box.max) and not box.count_overlaps(taken):
+            return box
+    return None

@@ -1,0 +1,89 @@
+"""Retention against the compactions that a fact or line has been through."""
+
+from itertools import zip_longest
+
+from matplotlib.ticker import MaxNLocator
+
+from harness.report.charts.canvas import (
+    CONTROL,
+    STAND_IN,
+    Canvas,
+    Palette,
+    control_marker,
+    footer_for,
+    key,
+    share_axis,
+    shown_of,
+    tagged,
+)
+from harness.report.configuration import FACTS, Configuration, Measure
+from harness.report.verdict import Verdict
+
+_MAX_LINES = 7
+_MAX_CONTROLS = 5
+_MIN_CASES = 10
+_MARKERS = "oPhX*<>"
+
+
+def survival_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
+    group, measure = verdict.group, verdict.group.measure
+    if measure is None:
+        return None
+    telling = set(verdict.telling(_MAX_LINES))
+    controls = list({one.name: one for one in reversed(group.measured) if one.control}.values())[
+        :_MAX_CONTROLS
+    ]
+    shown = [
+        one for one in group.measured if (one in telling or one in controls) and one.retention is not None
+    ]
+    curves = {one: _curve(one, measure) for one in shown}
+    last = max((age for curve in curves.values() for age in curve), default=0)
+    if not last:
+        return None
+    subtitle = f"The share of {measure.noun} still in the context. Grey lines are controls."
+    remarks = (
+        f"A point needs {_MIN_CASES} cases.",
+        shown_of(shown, group),
+        STAND_IN * any(c.stand_in for c in shown),
+    )
+    canvas = Canvas("Retention by compactions survived", subtitle, footer_for(group, *remarks), 3.9)
+    axes = canvas.figure.add_subplot()
+    entries = []
+    for index, (one, curve) in enumerate(curves.items()):
+        label, line = tagged(one) + one.mark, "--" if one.stand_in else "-"
+        marker = control_marker(one) if one.control else _MARKERS[index % len(_MARKERS)]
+        if max(curve, default=0):
+            width, size, layer = (0.9, 4, 2) if one.control else (1.9, 6, 3)
+            [drawn] = axes.plot(*zip(*curve.items(), strict=True), line, color=colour(one), marker=marker)
+            drawn.set(linewidth=width, markersize=size, zorder=layer, markevery=last // 20 + 1)
+            entries.append((drawn, label))
+        elif one.total("compactions"):
+            entries.append((key(colour(one), ""), f"{label}: too few cases"))
+        else:
+            level = axes.axhline(
+                one.retention or 0, color=colour(one), linestyle=":", lw=1 if one.control else 1.9
+            )
+            entries.append((level, f"{label}: at the end, never compacted"))
+    since = "it was last stated" if measure is FACTS else "the agent last saw it"
+    axes.set(xlabel=f"Compactions since {since}", ylabel=f"{measure.noun.capitalize()} kept")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.tick_params(axis="x", color=CONTROL)
+    share_axis(axes)
+    axes.grid(axis="y")
+    canvas.legend(entries, beside=True)
+    return canvas
+
+
+def _curve(one: Configuration, measure: Measure) -> dict[int, float]:
+    totals = [run.retention for run in one.compared if run.retention]
+    curves = [
+        [(tally.kept, tally.total) for tally in total.facts_curve]
+        if measure is FACTS
+        else [(tally.needed - tally.lost, tally.needed) for tally in total.lines_curve]
+        for total in totals
+    ]
+    shares = {0: 1.0} if measure is FACTS else {}  # a fact is there when it is stated
+    for age, tallies in enumerate(zip_longest(*curves, fillvalue=(0, 0))):
+        if (cases := sum(whole for _, whole in tallies)) >= _MIN_CASES:
+            shares[age] = sum(kept for kept, _ in tallies) / cases
+    return shares

@@ -1,0 +1,68 @@
+"""Each recording's compactions, and with showText what they lost."""
+
+from dataclasses import dataclass
+
+from harness.event_log import EventLog
+from harness.report.configuration import Configuration
+from harness.report.digest import Pass, Run
+from harness.report.units import felt_duration, printable, tokens
+from harness.report.verdict import Verdict
+from harness.retention.events import RetentionChange
+
+_MAX_RUNS = 1500
+_MAX_PASSES = 100
+
+
+@dataclass
+class RunDetail:
+    of: Configuration
+    error: str | None
+    passes: list[tuple[str, list[str]]]
+    """Each in words, and what it lost."""
+    more: int
+
+
+def recordings_of(verdict: Verdict, show_text: bool) -> dict[tuple[str, str], list[RunDetail]]:
+    """On a page that would grow too large, for the telling configurations only."""
+    group = verdict.group
+    recordings = sorted({run.recording for run in group.runs})
+    room = max(2, _MAX_RUNS // len(recordings))
+    shown = set(group.configurations if len(group.configurations) <= room else verdict.telling(room))
+    return {
+        (printable(name), digest): [
+            _detail(one, run, show_text)
+            for one in group.configurations
+            if (run := one.runs.get((name, digest))) and (one in shown or not run.ok)
+        ]
+        for name, digest in recordings
+    }
+
+
+def _detail(one: Configuration, run: Run, show_text: bool) -> RunDetail:
+    lost = _lost(run) if show_text else {}
+    passes = run.passes if show_text else run.passes[:_MAX_PASSES]
+    words = [(_words(change, run), lost.get(change.before_call, [])) for change in passes]
+    return RunDetail(one, run.error_type, words, len(run.passes) - len(passes))
+
+
+def _words(change: Pass, run: Run) -> str:
+    sizes = f"{tokens(change.tokens_before)} → {tokens(change.tokens)}"
+    stall = "stall unknown" if run.row["stall_ms"] is None else felt_duration(change.stall_ms)
+    return f"call {change.before_call}: {change.kind} {sizes}, {stall}"
+
+
+def _lost(run: Run) -> dict[int, list[str]]:
+    """The one place where a report reads the conversation's text."""
+    changes = EventLog.read(run.path).of(RetentionChange) if run.path else []
+    return {
+        change.before_call: [
+            f"{kind}: {text}"
+            for kind, texts in (
+                ("fact", change.text.facts),
+                ("line", change.text.lines),
+                ("name", change.text.names),
+            )
+            for text in texts
+        ]
+        for change in changes
+    }

@@ -1,0 +1,118 @@
+"""What a reader must know to read a group's figures rightly."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from harness.report.digest import CACHE_READ_WEIGHT, OUTPUT_WEIGHT
+from harness.report.groups import Group
+from harness.report.results import Results
+from harness.report.units import count, named, printable
+
+STAND_IN = "* Rests on the stand-in summariser, and says nothing about a real model's summaries."
+
+
+def basis(group: Group) -> str:
+    """Where the figures come from, short enough for a chart."""
+    providers = {run.header.provider for run in group.runs}
+    words = {
+        "recorded": "As recorded" if len(providers) == 1 else "As-recorded is from the log",
+        "simulated": "Simulated latency, cache and summaries",
+        "openai": "Real summaries; simulated agent and cache",
+    }
+    return ". ".join(text for provider, text in words.items() if provider in providers)
+
+
+def scope(group: Group) -> str:
+    recordings = group.recordings or sorted({run.recording for run in group.runs})
+    return (
+        printable(recordings[0][0]) if len(recordings) == 1 else f"Totals over {len(recordings):,} recordings"
+    )
+
+
+def setting(group: Group) -> list[str]:
+    def every(values: set[Any], show: Callable[[Any], str] = str) -> str:
+        return ", ".join(map(show, sorted(values))) if len(values) <= 3 else f"{len(values)} different"
+
+    headers = [run.header for run in group.runs]
+    window = every({header.window for header in headers}, "{:,}".format)
+    threshold = every({header.threshold for header in headers}, "{:,}".format)
+    models = printable(named(sorted({model for header in headers for model in header.prices})))
+    return [
+        f"{scope(group)}: window {window}, threshold {threshold} tokens",
+        f"Provider: {every({header.provider for header in headers})}. Priced as: {models}.",
+        f"{basis(group)}.",
+    ]
+
+
+def notes_on(group: Group) -> list[str]:
+    return [printable(note) for note in (*_coverage(group), *_pricing(group), *_audit(group), *_idle(group))]
+
+
+def general_notes(results: Results, groups: list[Group]) -> list[str]:
+    notes = [STAND_IN] * any(one.stand_in for group in groups for one in group.measured)
+    if len(groups) > 1:
+        notes.append(
+            f"The {len(groups)} groups differ in workload, provider or prices, so each is ranked alone."
+        )
+    notes += [f"Note ({named(sorted(names))}): {note}" for note, names in sorted(results.notes.items())]
+    return list(map(printable, notes))
+
+
+def _coverage(group: Group) -> Iterator[str]:
+    failed: dict[tuple[str, str], list[str]] = {}
+    for one in group.configurations:
+        if one.failures:
+            errors = named(sorted(str(run.error_type) for run in one.failures))
+            recordings = named(sorted(run.header.recording for run in one.failures))
+            failed.setdefault((recordings, errors), []).append(one.label)
+    for (recordings, errors), labels in failed.items():
+        yield f"{named(labels)} failed on {recordings} with {errors}."
+    every = {run.recording for run in group.runs}
+    if group.recordings and (left_out := sorted(every - set(group.recordings))):
+        yield (
+            f"Every line totals the same {len(group.recordings):,} of {len(every):,} recordings. "
+            f"Left out, since a run failed or is missing: {named(name for name, _ in left_out)}."
+        )
+    if repeats := sum(one.repeats for one in group.configurations):
+        yield f"Left out: {count(repeats, 'repeated run')}. A configuration counts once on each recording."
+
+
+def _pricing(group: Group) -> Iterator[str]:
+    if not group.priced:
+        yield (
+            "Prices are unknown or zero, so cost is given and ranked in weighted tokens: "
+            f"input counts 1, a cache read {CACHE_READ_WEIGHT} and output {OUTPUT_WEIGHT}."
+        )
+    if len(group.costed) < len(group.recordings):
+        yield f"Cost covers the {len(group.costed):,} of {len(group.recordings):,} recordings where it is known."
+
+
+def _audit(group: Group) -> Iterator[str]:
+    for one in (one for one in group.measured if one.recorded):
+        if untimed := sum(run.row["stall_ms"] is None for run in one.compared):
+            yield f"The stall of {one.label} is empty: {count(untimed, 'log')} cannot tell how long it was."
+    if len({one.recorded for one in group.measured}) > 1:
+        yield (
+            "as-recorded has the log's own bill and times; the others are replayed. A difference in cost "
+            "that is smaller than the gap between its cost and its predicted cost means little."
+        )
+
+
+def _idle(group: Group) -> Iterator[str]:
+    replayed = [
+        run.row
+        for run in group.runs
+        if run.ok and run.header.provider != "recorded" and not run.header.control
+    ]
+    pressed = {
+        row["recording"] for row in replayed if row["compactions"] or row["prunes"] or row["summary_calls"]
+    }
+    if idle := [row for row in replayed if row["recording"] not in pressed]:
+        row = min(idle, key=lambda row: row["peak_tokens"])
+        window = max(1, row["window"] * row["peak_tokens"] // row["threshold"] * 2 // 3)
+        hint = (
+            f"contextWindow={round(window, 2 - len(str(window)))} would make it compact"
+            if row["peak_tokens"] < row["threshold"]
+            else "it reached the threshold, but no strategy changed anything"
+        )
+        yield f"Nothing compacted on {named(sorted(row['recording'] for row in idle))}: {hint}."

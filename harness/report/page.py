@@ -1,0 +1,141 @@
+"""Write the charts, `summary.md` and `report.html`."""
+
+import base64
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from harness.errors import unknown
+from harness.files import write_whole
+from harness.options import Options
+from harness.report import notes
+from harness.report.charts.canvas import Chart, Palette
+from harness.report.charts.gallery import draw_charts
+from harness.report.details import RunDetail, recordings_of
+from harness.report.groups import Group, groups_of
+from harness.report.results import Results
+from harness.report.statistics import MIN_RECORDINGS
+from harness.report.tables import Cell, Table, facts_table, labelled_table, results_table
+from harness.report.verdict import Verdict
+from harness.report.wording import Advice, advice_for, differences
+
+_PAGE = "report.html"
+_CHART_FILE = re.compile(r"(\d+-)?(tradeoff|stall|cost|retention|context|heatmap|sweep-.+)\.(png|svg)")
+
+
+@dataclass
+class Section:
+    """All that is said about one group."""
+
+    verdict: Verdict
+    advice: Advice
+    setting: list[str]
+    notes: list[str]
+    table: Table
+    differences: Table | None
+    facts: Table | None
+    charts: list[Chart]
+    recordings: dict[tuple[str, str], list[RunDetail]]
+
+    @property
+    def group(self) -> Group:
+        return self.verdict.group
+
+
+def write_report(results: Results, folder: Path, options: Options) -> tuple[Path, list[Section]]:
+    """Returns the page's path, and what it says."""
+    verdicts, show_text = _verdicts(results, options), options.show_text
+    swept, own = draw_charts(verdicts)
+    _write_charts([*swept, *(chart for charts in own for chart in charts)], folder / "charts")
+    sections = [_section(verdict, charts, show_text) for verdict, charts in zip(verdicts, own, strict=True)]
+    groups = [verdict.group for verdict in verdicts]
+    content = {
+        "sections": sections,
+        "swept": swept,
+        "notes": notes.general_notes(results, groups),
+        "basis": ". ".join(dict.fromkeys(map(notes.basis, groups))),
+        "colour": Palette(groups),
+        "show_text": show_text,
+        "min_recordings": MIN_RECORDINGS,
+    }
+    for name in ("summary.md", _PAGE):
+        write_whole(folder / name, _templates().get_template(name).render(content).encode(errors="replace"))
+    return folder / _PAGE, sections
+
+
+def markdown_text(text: object) -> str:
+    """Stays text in a paragraph or a table. An underscore inside a word is no markup."""
+    return re.sub(r"[\\`*\[\]<>|$~&#@]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(str(text).split()))
+
+
+def _verdicts(results: Results, options: Options) -> list[Verdict]:
+    groups = groups_of(results.runs)
+    known = {name for group in groups for one in group.configurations for name in (one.name, one.label)}
+    if options.baseline is not None and options.baseline not in known:
+        raise unknown("baseline", options.baseline, known)
+    return [
+        Verdict(group, options.max_stall_ms, options.max_retention_loss, options.baseline) for group in groups
+    ]
+
+
+def _section(verdict: Verdict, charts: list[Chart], show_text: bool) -> Section:
+    group = verdict.group
+    return Section(
+        verdict,
+        advice_for(verdict),
+        notes.setting(group),
+        notes.notes_on(group),
+        results_table([group]),
+        _differences(verdict),
+        facts_table(group),
+        charts,
+        recordings_of(verdict, show_text),
+    )
+
+
+def _differences(verdict: Verdict) -> Table | None:
+    base = verdict.baseline
+    rows = {
+        one: [Cell(text, found.value if found else None) for found, text in differences(verdict, one, base)]
+        for one in verdict.group.measured
+        if base and one is not base
+    }
+    if not rows:
+        return None
+    titles = ["cost with re-reads", "stall per recording"]
+    measure = verdict.group.measure
+    return labelled_table(rows, [*titles, f"{measure.noun} kept"] if measure else titles)
+
+
+def _write_charts(charts: list[Chart], folder: Path) -> None:
+    files = {f"{c.name}.{kind}": data for c in charts for kind, data in (("svg", c.svg), ("png", c.png))}
+    for name, data in files.items():
+        write_whole(folder / name, data)
+    for stale in folder.glob("*"):  # of an earlier report in this folder
+        if stale.name not in files and _CHART_FILE.fullmatch(stale.name):
+            stale.unlink()
+
+
+def _fenced(code: str, language: str) -> str:
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("harness.report"),
+        autoescape=select_autoescape(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "md": markdown_text,
+        "fenced": _fenced,
+        "base64": lambda b: base64.b64encode(b).decode(),
+    }
+    return templates

@@ -1,0 +1,54 @@
+"""How figures and names are written, the same in every table, sentence and chart."""
+
+from collections.abc import Iterable
+
+UNFELT_MS = 100
+"""Shorter stalls count as equal: they are measured computing, which varies from run to run."""
+
+_MAX_NAMED = 3
+
+
+def felt(ms: float) -> float:
+    return ms if ms >= UNFELT_MS else 0.0
+
+
+def duration(ms: float) -> str:
+    return f"{ms / 1000:,.1f} s" if ms >= 1000 else f"{ms:.0f} ms" if ms >= 10 else f"{ms:.1f} ms"
+
+
+def felt_duration(ms: float) -> str:
+    return duration(ms) if felt(ms) else f"under {UNFELT_MS} ms"
+
+
+def usd(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 10 else f"${amount:.3f}" if amount >= 0.1 else f"${amount:.4f}"
+
+
+def tokens(amount: float) -> str:
+    if amount >= 1e6:
+        return f"{amount / 1e6:,.2f}M"
+    return f"{amount / 1e3:.1f}K".replace(".0K", "K") if amount >= 1e3 else f"{amount:.0f}"
+
+
+def percent(share: float) -> str:
+    """Never rounds a loss up to the whole."""
+    return f"{min(share, 0.999) if share < 1 else share:.1%}".replace("100.0", "100")
+
+
+def points(share: float) -> str:
+    return f"{share * 100:.1f} points".replace(".0 ", " ")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def named(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = f" and {len(distinct) - _MAX_NAMED:,} more" * (len(distinct) > _MAX_NAMED)
+    return ", ".join(distinct[:_MAX_NAMED]) + more
+
+
+def printable(text: str) -> str:
+    """One line with no control character, which could drive a terminal or break an SVG."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
