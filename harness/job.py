@@ -3,7 +3,8 @@
 import copy
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from harness.audit.as_recorded import AsRecorded
@@ -18,10 +19,14 @@ from harness.events import FORMAT_VERSION, Header
 from harness.limits import Limits, SharedKeys
 from harness.meters import METERS, MeterName
 from harness.providers.base import Provider
+from harness.providers.endpoint import TRANSPORT_KEYS, Endpoint
+from harness.providers.estimate import Estimate
+from harness.providers.ledger import Ledger, process_ledger
 from harness.recording import Recording, Workload
-from harness.replay_loop import Setup, run_replay
+from harness.replay_loop import Setup, failure, run_replay
 from harness.strategy import Control, Strategy
 from harness.tokens import Tokenizer, check_encoding
+from harness.turns import Turns
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +40,7 @@ class Settings(SharedKeys):
     summary_model: Any
     meter: MeterName
     encoding: str
+    probes: bool
 
 
 @dataclass
@@ -47,6 +53,8 @@ class Job:
     """Part of a comparison, in which no preset may move the shared threshold."""
     instance: Strategy | None = None
     """From the Python API, in place of the config's strategy."""
+    ledger: Ledger = field(default_factory=process_ledger)
+    """Jobs with one ledger share the spending cap, also once pickled to other processes."""
 
     @classmethod
     def of(cls, overrides: Config, name: str | None = None, load: Loader = bundled, **fields: Any) -> "Job":
@@ -55,7 +63,8 @@ class Job:
         label = job.strategy().label
         job.name = name or label or job.name
         job.workload()
-        job.provider()
+        if job.endpoint is None and job.settings.probes:
+            raise HarnessError("probes=true needs a real model to answer: choose provider=openai")
         job.accounts([])
         check_encoding(job.settings.encoding)
         return job
@@ -73,9 +82,19 @@ class Job:
         workload: Workload = build(self.config["workload"], "workload")
         return workload
 
-    def provider(self) -> Provider:
-        provider: Provider = build(self.config["provider"], "provider")
-        return provider
+    @cached_property
+    def endpoint(self) -> Endpoint | None:
+        """None if no real model is called."""
+        chosen = build(self.config["provider"], "provider")
+        return chosen if isinstance(chosen, Endpoint) else None
+
+    def provider(self, run_id: str, turns: Turns | None = None, estimate: Estimate | None = None) -> Provider:
+        if self.endpoint is None:
+            provider: Provider = build(self.config["provider"], "provider")
+            return provider
+        from harness.providers.remote import Remote  # a simulated run has no use for its imports
+
+        return Remote(self.endpoint, run_id, self.ledger, turns or Turns(), estimate)
 
     @property
     def tokenizer(self) -> Tokenizer:
@@ -98,17 +117,45 @@ class Job:
         return self.settings.over(preset.over(recording.defaults)).limits()
 
     def run_id(self, recording: Recording) -> str:
-        identity = [self.name, self.config, self.matched, recording.name, recording.digest]
+        ignored = {key for key in TRANSPORT_KEYS if self.endpoint and f"provider.{key}" not in self.swept}
+        provider = {key: value for key, value in self.config["provider"].items() if key not in ignored}
+        identity = [
+            self.name,
+            self.config | {"provider": provider},
+            self.matched,
+            recording.name,
+            recording.digest,
+        ]
         return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:16]
 
-    def run(self, recording: Recording) -> EventLog:
+    def run(
+        self, recording: Recording, turns: Turns | None = None, estimate: Estimate | None = None
+    ) -> EventLog:
+        """With `estimate`, a dry run that notes there each call it would pay for."""
         strategy = self.strategy()
-        limits = self.limits(recording, strategy)
-        setup = Setup(limits, METERS[self.settings.meter], self.provider(), *self.accounts(recording.models))
+        provider = self.provider(self.run_id(recording), turns, estimate)
+        setup = self._setup(recording, self.limits(recording, strategy), provider)
         header = self._header(recording, strategy, setup)
         if isinstance(strategy, AsRecorded):
             return strategy.audit(recording, header, setup)
         return EventLog(header, run_replay(recording, strategy, setup))
+
+    def failed(self, recording: Recording, error: HarnessError) -> EventLog:
+        """The log of a run that could not start, as when the settings do not suit the recording's window."""
+        keys = replace(self.settings.over(recording.defaults), retain_tokens=0, headroom_tokens=None)
+        setup = self._setup(recording, keys.limits(), self.provider(self.run_id(recording)))
+        return EventLog(self._header(recording, self.strategy(), setup), [failure(error)])
+
+    def _setup(self, recording: Recording, limits: Limits, provider: Provider) -> Setup:
+        endpoint = self.endpoint
+        return Setup(
+            limits,
+            METERS[self.settings.meter],
+            provider,
+            *self.accounts(recording.models),
+            agent_max_tokens=endpoint.agent_max_tokens if endpoint and endpoint.send_agent_calls else None,
+            probes=self.settings.probes,
+        )
 
     def _header(self, recording: Recording, strategy: Strategy, setup: Setup) -> Header:
         limits, notes = setup.limits, list(recording.notes)
@@ -122,6 +169,12 @@ class Job:
         if wanted and (self.matched or self.settings.threshold_ratio not in (None, wanted)):
             notes.append(
                 f"{self.name}: the shared threshold wins over its preset's thresholdRatio of {wanted}"
+            )
+        billed_as = (setup.summary_account or setup.accounts[None]).model.name
+        if self.endpoint and self.endpoint.model != billed_as:
+            notes.append(
+                f"{self.endpoint.model} writes the summaries, and the cost prices them as {billed_as}'s; "
+                "summaryModel changes that"
             )
         return Header(
             version=FORMAT_VERSION,

@@ -25,7 +25,9 @@ from harness.events import (
 from harness.history import History
 from harness.limits import Limits
 from harness.meters import Meter
-from harness.providers.base import Provider
+from harness.probes import probe
+from harness.providers.base import Provider, Request
+from harness.providers.monitor import Halt, Monitor
 from harness.recording import RecordedCall, Recording
 from harness.retention.tracker import Retention
 from harness.session import Pass, Session
@@ -47,6 +49,9 @@ class Setup:
     accounts: dict[str | None, Account]
     """By the model that the recording names for a call; None for calls that name none."""
     summary_account: Account | None = None
+    agent_max_tokens: int | None = None
+    """If set, the agent's calls go to the provider too, with this output cap."""
+    probes: bool = False
 
 
 def run_replay(recording: Recording, strategy: Strategy, setup: Setup) -> list[Event]:
@@ -59,20 +64,26 @@ def run_replay(recording: Recording, strategy: Strategy, setup: Setup) -> list[E
     with asyncio.Runner(loop_factory=lambda: loop) as runner:
         try:
             runner.run(replay.run())
-        except FatalError:
-            raise
-        except (Exception, SystemExit, asyncio.CancelledError) as error:
-            summary = f"{type(error).__name__}: {error}"
-            replay.session.emit(RunEnd(status="failed", error=summary, traceback=traceback.format_exc()))
+        except (Exception, SystemExit, asyncio.CancelledError, Halt) as error:
+            cause = replay.provider.error or error
+            if isinstance(cause, FatalError):
+                raise cause from None
+            trace = traceback.format_exc() if cause is error else None
+            replay.session.emit(failure(cause, trace))
         return list(replay.session.events)
+
+
+def failure(error: BaseException, trace: str | None = None) -> RunEnd:
+    return RunEnd(status="failed", error=f"{type(error).__name__}: {error}", traceback=trace)
 
 
 class _Replay:
     def __init__(self, recording: Recording, strategy: Strategy, setup: Setup, loop: VirtualLoop) -> None:
-        self.recording, self.strategy, self.accounts = recording, strategy, setup.accounts
+        self.recording, self.strategy, self.setup = recording, strategy, setup
+        self.provider: Monitor = Monitor(setup.provider, lambda event: self.session.emit(event))
         self.history = History(recording, setup.meter)
         self.session = Session(
-            loop, self.history, setup.limits, setup.provider, setup.accounts[None], setup.summary_account
+            loop, self.history, setup.limits, self.provider, setup.accounts[None], setup.summary_account
         )
         self.context = Context(self.session)
         self.retention = Retention(recording, self.session.emit)
@@ -90,16 +101,25 @@ class _Replay:
             usage = await self._call(position, seconds) if message.role == "assistant" else None
             if seconds:
                 await session.loop.skip(seconds)
+            self.provider.check()
             if self.background_error:
                 raise self.background_error
             history.append(message)
             if usage is not None:
                 history.observe(usage.prompt + usage.output)
                 session.account.replied(history.prompt, session.loop.now)
+        self._finish()
+
+    def _finish(self) -> None:
+        session, history = self.session, self.history
+        self.provider.finish()
         for speculation in session.speculations:
             speculation.end("still running" if speculation.ready_at is None else "never needed")
         session.summary_calls.write_off("never committed")
         self.retention.finish(history.messages)
+        if self.setup.probes:
+            for answer in probe(self.recording, history.messages, self.provider, session.limits.max_tokens):
+                session.emit(answer)
         session.emit(RunEnd(status="ok", final_tokens=history.tokens))
 
     async def _call(self, position: int, seconds: float) -> Usage:
@@ -108,7 +128,7 @@ class _Replay:
         self.calls += 1
         recorded = self.recording.calls.get(position, _UNRECORDED)
         previous = session.account
-        account = session.account = self.accounts[recorded.model] if recorded.model else previous
+        account = session.account = self.setup.accounts[recorded.model] if recorded.model else previous
         began, computed = session.time_ms, session.computed_ms
         cause = await self._stall(position)
         output = recorded.output_tokens(self.recording.messages[position])
@@ -130,11 +150,21 @@ class _Replay:
                 overflow=usage.prompt > session.limits.window,
             )
         )
+        if self.setup.agent_max_tokens:
+            self._send(self.setup.agent_max_tokens, usage.prompt - usage.cache_read)
         if tokens := self.retention.reply(position, self.calls):
             session.emit(
                 Reread(call=self.calls, tokens=tokens, cost=account.reread_cost(usage.prompt, tokens))
             )
         return usage
+
+    def _send(self, cap: int, uncached: int) -> None:
+        """Only to fill and read the endpoint's cache: the reply and its time remain the recording's."""
+        history, speed = self.history, self.session.account.model.speed
+        messages = tuple(history.messages)
+        self.provider.complete(
+            Request(messages, history.tools, cap, history.tokenizer, speed, uncached, "agent")
+        )
 
     async def _stall(self, position: int) -> MissCause | None:
         """Run the hook and log what it did. Returns the kind of change that it made, if any."""

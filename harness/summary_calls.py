@@ -82,6 +82,7 @@ class SummaryCalls:
             Request(sent, tools, cap, history.tokenizer, account.model.speed, uncached)
         )
         usage = structs.replace(usage, output=reply.output_tokens)
+        trimmed = sum(history.sized(m).tokens for m in messages) - sum(m.tokens for m in sent)
         self._count += 1
         self._emit(
             ModelCall(
@@ -94,7 +95,7 @@ class SummaryCalls:
                 latency_ms=reply.seconds * 1000,
                 finish=reply.finish,
                 speculation_id=speculation_id,
-                trimmed_tokens=sum(history.sized(m).tokens for m in messages) - sum(m.tokens for m in sent),
+                trimmed_tokens=trimmed + reply.trimmed_tokens,
             )
         )
         call = SummaryCall(self._count, reply, sent, speculation_id)

@@ -11,10 +11,11 @@ from harness.cli.invocation import Invocation
 from harness.errors import HarnessError
 from harness.folder import claim_folder, release_if_unused
 from harness.job import Job
+from harness.providers.ledger import Ledger, in_words
 from harness.recording import Skipped
 from harness.report.results import Results
 from harness.report.terminal import print_results
-from harness.runner import run_jobs
+from harness.runner import estimate_spending, run_jobs
 
 
 def execute(invocation: Invocation, jobs: Sequence[Job]) -> tuple[Results, Path]:
@@ -24,7 +25,12 @@ def execute(invocation: Invocation, jobs: Sequence[Job]) -> tuple[Results, Path]
     save_to = Path(options.save).expanduser() if options.save else None
     errors = Console(stderr=True, soft_wrap=True)
     columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
+    ledger = Ledger.new()
+    for job in jobs:
+        job.ledger = ledger
     try:
+        if estimate := estimate_spending(jobs):
+            errors.print(Text("\n".join(estimate.lines())))
         with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as progress:
             task = progress.add_task("Replaying", total=len(jobs))
             for outcome in run_jobs(jobs, folder, options.resume, save_to):
@@ -37,6 +43,8 @@ def execute(invocation: Invocation, jobs: Sequence[Job]) -> tuple[Results, Path]
     finally:
         if results:
             show(results, folder)
+        if spent := [in_words(unit, total) for unit, total in ledger.totals().items() if total]:
+            errors.print(Text(f"Spent: {' and '.join(spent)}."))
         release_if_unused(folder)
     if not results:
         raise HarnessError("no recording could be replayed")

@@ -4,8 +4,14 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from harness.billing.models import Speed
+from harness.events import Cost
 from harness.messages import Message
+from harness.prepare import tool_tokens
+from harness.providers.events import FaultKind, Purpose
 from harness.tokens import Tokenizer
+from harness.usage import Usage
+
+_FRAMING_TOKENS = 8
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,38 @@ class Request:
     speed: Speed
     uncached_tokens: int
     """By the cache model."""
+    purpose: Purpose = "summary"
+
+    @property
+    def text_tokens(self) -> int:
+        """Of the messages, without the thinking and images that are never sent."""
+        return sum(message.tokens - message.hidden_tokens for message in self.messages)
+
+    @property
+    def prompt_tokens(self) -> int:
+        """Our count of all that is sent."""
+        framing = _FRAMING_TOKENS * len(self.messages)
+        return tool_tokens(self.tools, self.tokenizer) + self.text_tokens + framing
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A request that brought no reply."""
+
+    fault: FaultKind
+    seconds: float
+    wait: float | None
+    """Before the next attempt. None if there was none."""
+
+
+@dataclass(frozen=True)
+class Reported:
+    """An endpoint's own counts."""
+
+    model: str
+    usage: Usage
+    cache_known: bool
+    cost: Cost | None = None
 
 
 @dataclass(frozen=True)
@@ -25,6 +63,16 @@ class Reply:
     finish: Literal["stop", "length", "error"]
     output_tokens: int
     seconds: float
+    """The whole call, with its failed attempts and the waits between them."""
+    attempts: tuple[Attempt, ...] = ()
+    trimmed_tokens: int = 0
+    """Cut from the request because the endpoint found it too long."""
+    reported: Reported | None = None
+
+    @property
+    def gave_up(self) -> FaultKind | None:
+        """The last fault, if no attempt was answered."""
+        return self.attempts[-1].fault if self.attempts and self.attempts[-1].wait is None else None
 
 
 class Provider(Protocol):

@@ -8,9 +8,11 @@ from harness.providers.events import FailedAttempt, Probe, ReportedCall
 
 def provider_columns(log: EventLog) -> dict[str, Any]:
     """None where a value is unknown, and everywhere for a failed run."""
-    retries = sum(attempt.wait_ms is not None for attempt in log.of(FailedAttempt))
+    attempts = log.of(FailedAttempt)
+    retries = sum(attempt.wait_ms is not None for attempt in attempts)
     reported = [call for call in log.of(ReportedCall) if call.purpose != "probe"]
-    columns = {"retries": retries, **_probes(log.of(Probe)), **_reported(reported)}
+    columns = {"retries": retries, "unanswered_calls": len(attempts) - retries}
+    columns |= _probes(log.of(Probe)) | _reported(reported)
     return columns if log.end.status == "ok" else dict.fromkeys(columns)
 
 
@@ -23,7 +25,7 @@ def _probes(probes: list[Probe]) -> dict[str, Any]:
         "probes_total": len({probe.fact for probe in probes}) or None,
         "probes_correct": correct("compacted"),
         "probes_correct_full": correct("full"),
-        "probes_cost_usd": _usd(probes),
+        "probes_cost_usd": _usd([p for p in probes if p.correct is not None or p.cost]),
     }
 
 

@@ -6,15 +6,15 @@ from harness.events import Cost, Event
 from harness.usage import Usage
 
 Purpose = Literal["agent", "summary", "probe"]
+FaultKind = Literal["rate-limit", "server-error", "timeout", "dropped", "unreachable", "overflow"]
 
 
 class FailedAttempt(Event, kw_only=True, tag="provider/fault"):
-    """A request that brought no reply. It is not billed; its time is part of the call's latency."""
+    """A request that brought no reply. Its time is part of the call's latency."""
 
     purpose: Purpose
     call: int
-    fault: str
-    detail: str
+    fault: FaultKind
     latency_ms: float
     wait_ms: float | None
     """Before the next attempt. None if there was none."""
@@ -30,13 +30,11 @@ class ReportedCall(Event, kw_only=True, tag="provider/reported"):
     cache_known: bool
     """False if the endpoint did not say how much it read from its cache."""
     cost: Cost | None
-    latency_ms: float
 
 
 class Probe(Event, kw_only=True, tag="probe/answer"):
     """One planted fact's question, asked after the conversation. Not part of the bill."""
 
-    call: int
     fact: int
     context: Literal["compacted", "full"]
     correct: bool | None

@@ -2,12 +2,20 @@
 
 import math
 import random
-from dataclasses import dataclass
-from typing import ClassVar, Literal
+from dataclasses import dataclass, replace
+from typing import Annotated, ClassVar, Literal, get_args
+
+from msgspec import Meta
 
 from harness.limits import Positive, Share
 from harness.providers.base import Reply, Request
+from harness.providers.retries import Fault, Retries, with_retries
 from harness.providers.stand_in import extract, material
+
+Injected = Literal["rate-limit", "server-error", "timeout", "dropped", "blank", "cut-off", "error"]
+
+_RETRY_AFTER_SECONDS = 20.0
+_TIMEOUT_SECONDS = 600.0
 
 
 @dataclass
@@ -15,10 +23,39 @@ class Simulated:
     summary_tokens: Positive | None = None
     jitter: Share = 0.0
     seed: int = 0
+    fault_rate: Share = 0.0
+    faults: Annotated[tuple[Injected, ...], Meta(min_length=1)] = get_args(Injected)
+    max_retries: Retries = 4
 
     name: ClassVar[Literal["simulated"]] = "simulated"
 
+    def __post_init__(self) -> None:
+        self._dice = random.Random(self.seed)
+
     def complete(self, request: Request) -> Reply:
+        return with_retries(self._attempt, request, self.max_retries, sleep=lambda _: None)
+
+    def _attempt(self, request: Request) -> Reply:
+        reply = self._summary(request)
+        if self._dice.random() >= self.fault_rate:
+            return reply
+        refusal = request.speed.base_seconds
+        match kind := self._dice.choice(self.faults):
+            case "blank" | "error":
+                return Reply("", "stop" if kind == "blank" else "error", 0, refusal)
+            case "cut-off":
+                half = reply.text[: len(reply.text) // 2]
+                return replace(reply, text=half, finish="length", output_tokens=request.tokenizer.count(half))
+            case "rate-limit":
+                raise Fault("rate-limit", refusal, _RETRY_AFTER_SECONDS)
+            case "server-error":
+                raise Fault("server-error", refusal)
+            case "timeout":
+                raise Fault("timeout", _TIMEOUT_SECONDS)
+            case "dropped":
+                raise Fault("dropped", reply.seconds / 2)
+
+    def _summary(self, request: Request) -> Reply:
         span = material(request.messages)
         wanted = self.summary_tokens or _usual_length(sum(message.tokens for message in span))
         text = extract(span, min(wanted, request.max_tokens), request.tokenizer)
