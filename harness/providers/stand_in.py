@@ -3,6 +3,7 @@
 It gives summaries a plausible size and real text. What it keeps says nothing about a real model.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -33,7 +34,7 @@ def extract(span: Sequence[Message], tokens: int, tokenizer: Tokenizer) -> str:
     frequency = Counter(word for found in words.values() for word in found)
 
     def worth(sentence: str) -> float:
-        rarity = sum(1 / frequency[word] for word in words[sentence])
+        rarity = math.fsum(1 / frequency[word] for word in words[sentence])  # whatever the set's order
         return weights[sentence] * rarity / (len(words[sentence]) + 4)
 
     chosen, misfits = set(), 0
