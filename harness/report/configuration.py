@@ -12,6 +12,9 @@ from harness.report.units import printable
 
 RecordingKey = tuple[str, str]
 
+CONDITIONS = ("workload", "provider", "model", "encoding")
+"""What a strategy is run under, as against what a user chooses among."""
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -44,6 +47,8 @@ class Configuration:
     # Set by its group.
     variant: str = ""
     """What tells it from another with the same name and swept values."""
+    brief: str = ""
+    """The label, less the name if all its rivals have the same."""
     compared: list[Run] = field(default_factory=list)
     """Empty if it failed too often to have figures."""
     bills: list[Bill] = field(default_factory=list)
@@ -64,8 +69,13 @@ class Configuration:
         return {key: value for key, value in self.header.swept.items() if key != "strategy"}
 
     @property
+    def settings(self) -> Config:
+        """The swept values that may differ within its group."""
+        return {key: value for key, value in self.swept.items() if not is_condition(key)}
+
+    @property
     def label(self) -> str:
-        return " ".join(filter(None, [self.name, settings_text(self.swept), self.variant]))
+        return " ".join(filter(None, [self.name, settings_text(self.settings), self.variant]))
 
     @property
     def control(self) -> bool:
@@ -136,10 +146,14 @@ class Configuration:
         return None if not values or None in values else sum(filter(None, values))
 
     def ranks_with(self, other: "Configuration") -> bool:
-        """Whether the two retentions may be compared. The stand-in's only says something within a strategy."""
+        """Whether the two retentions may be compared: the stand-in's only within one strategy."""
         if self.retention is None or other.retention is None or self.stand_in != other.stand_in:
             return False
         return not self.stand_in or self.strategy == other.strategy
+
+
+def is_condition(key: str) -> bool:
+    return key.partition(".")[0] in CONDITIONS
 
 
 def short_key(key: str) -> str:

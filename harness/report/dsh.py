@@ -1,4 +1,4 @@
-"""A configuration as an entry for DeepSeek Harness's `cordis.patch.yml`. DSH refuses keys it does not know."""
+"""A configuration as entries for DeepSeek Harness's `cordis.patch.yml`, which refuses unknown keys."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -9,10 +9,18 @@ from typing import Any
 from harness.config.library import Config, dotted
 from harness.events import Header
 from harness.report import units
-from harness.report.configuration import FACTS, LINES, Configuration, Measure, RecordingKey, settings_text
+from harness.report.configuration import (
+    CONDITIONS,
+    FACTS,
+    LINES,
+    Configuration,
+    Measure,
+    RecordingKey,
+    is_condition,
+    settings_text,
+)
 from harness.report.digest import Run
 
-_CONDITIONS = ("workload", "provider", "model", "encoding")
 # These choose among a workload's recordings, and change none.
 _SELECTORS = tuple(f"workload.{key}" for key in ("seed", "seeds", "path", "limit", "minTokens"))
 
@@ -38,6 +46,12 @@ class Group:
             kept = self.kept(one, self.measure) if self.measure else None
             one.retention = kept[0] / kept[1] if kept else None
         _tell_apart(self.configurations)
+        names = [one.name for one in self.configurations if not one.control]
+        self.only_strategy = names[0] if len(names) > 1 and len(set(names)) == 1 else None
+        for one in self.configurations:
+            one.brief = (
+                one.label.removeprefix(f"{one.name} ") if one.name == self.only_strategy else one.label
+            )
 
     def kept(self, one: Configuration, measure: Measure) -> tuple[int, int] | None:
         """None if nothing was needed, or if it was scored on fewer recordings than the others."""
@@ -135,17 +149,13 @@ def _scores(one: Configuration, measure: Measure) -> list[tuple[int, int]]:
     return [score for run in one.compared if (score := measure.of(run))]
 
 
-def _is_condition(key: str) -> bool:
-    return key.partition(".")[0] in _CONDITIONS
-
-
 def _conditions(header: Header) -> Config:
-    keys = dotted({key: header.config.get(key) for key in _CONDITIONS})
+    keys = dotted({key: header.config.get(key) for key in CONDITIONS})
     return {key: value for key, value in keys.items() if key not in _SELECTORS or key in header.swept}
 
 
 def _identity(header: Header) -> str:
-    config = {key: value for key, value in header.config.items() if not _is_condition(key)}
+    config = {key: value for key, value in header.config.items() if not is_condition(key)}
     swept = {key: value for key, value in header.swept.items() if key != "strategy"}
     return _text([header.strategy, swept, config])
 
@@ -164,7 +174,7 @@ def _tell_apart(configurations: list[Configuration]) -> None:
     for one in configurations:
         namesakes.setdefault(one.label, []).append(one)
     for same in (same for same in namesakes.values() if len(same) > 1):
-        own = [{key: value for key, value in c.overrides.items() if not _is_condition(key)} for c in same]
+        own = [{key: value for key, value in c.overrides.items() if not is_condition(key)} for c in same]
         for one, settings in zip(same, _differing(own), strict=True):
             one.variant = settings_text(settings)
 
@@ -177,7 +187,7 @@ def _give_titles(groups: list[Group]) -> None:
         first = group.configurations[0]
         given = {"workload": "documents"} | first.overrides | first.swept
         conditions.append(
-            {k: v for k, v in given.items() if _is_condition(k) and (k not in _SELECTORS or k in first.swept)}
+            {k: v for k, v in given.items() if is_condition(k) and (k not in _SELECTORS or k in first.swept)}
         )
     titles = [settings_text(settings) or "default settings" for settings in _differing(conditions)]
     uses = Counter(titles)

@@ -84,7 +84,8 @@ def _pricing(group: Group) -> Iterator[str]:
             f"input counts 1, a cache read {CACHE_READ_WEIGHT} and output {OUTPUT_WEIGHT}."
         )
     if len(group.costed) < len(group.recordings):
-        yield f"Cost covers the {len(group.costed):,} of {len(group.recordings):,} recordings where it is known."
+        share = f"{len(group.costed):,} of {len(group.recordings):,}"
+        yield f"Cost covers the {share} recordings where it is known."
 
 
 def _audit(group: Group) -> Iterator[str]:

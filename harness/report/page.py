@@ -15,12 +15,13 @@ from harness.report import notes
 from harness.report.charts.canvas import Chart, Palette
 from harness.report.charts.gallery import draw_charts
 from harness.report.details import RunDetail, recordings_of
+from harness.report.differences import differences
 from harness.report.groups import Group, groups_of
 from harness.report.results import Results
 from harness.report.statistics import MIN_RECORDINGS
 from harness.report.tables import Cell, Table, facts_table, labelled_table, results_table
 from harness.report.verdict import Verdict
-from harness.report.wording import Advice, advice_for, differences
+from harness.report.wording import Advice, advice_for
 
 _PAGE = "report.html"
 _CHART_FILE = re.compile(r"(\d+-)?(tradeoff|stall|cost|retention|context|heatmap|sweep-.+)\.(png|svg)")
@@ -59,6 +60,7 @@ def write_report(results: Results, folder: Path, options: Options) -> tuple[Path
         "basis": ". ".join(dict.fromkeys(map(notes.basis, groups))),
         "colour": Palette(groups),
         "show_text": show_text,
+        "stand_in": notes.STAND_IN,
         "min_recordings": MIN_RECORDINGS,
     }
     for name in ("summary.md", _PAGE):

@@ -105,7 +105,9 @@ def results_table(groups: Sequence[Group]) -> Table:
         if title in _ALWAYS
         or (set(texts[title]) - {"", "0"} and texts[title] != texts.get(_REPEATS.get(title, "")))
     ]
-    table = _labelled([one for _, one in members], {title: columns[title] for title in shown})
+    table = _labelled(
+        [one for _, one in members], {title: columns[title] for title in shown}, len(groups) > 1
+    )
     if not any(group.priced for group in groups):
         table.titles = ["weighted tokens" if title == "cost" else title for title in table.titles]
     return table
@@ -133,8 +135,12 @@ def facts_table(group: Group) -> Table | None:
     return _labelled(group.measured, columns) if columns else None
 
 
-def _labelled(configurations: Sequence[Configuration], columns: dict[str, list[Cell]]) -> Table:
-    keys = list(dict.fromkeys(key for one in configurations for key in one.swept))
+def _labelled(
+    configurations: Sequence[Configuration], columns: dict[str, list[Cell]], across_groups: bool = False
+) -> Table:
+    keys = list(
+        dict.fromkeys(key for one in configurations for key in (one.swept if across_groups else one.settings))
+    )
     lines = []
     for index, one in enumerate(configurations):
         swept = [_setting(one.swept[key]) if key in one.swept else EMPTY for key in keys]

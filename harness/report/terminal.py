@@ -36,7 +36,7 @@ def print_results(results: Results, console: Console) -> None:
 
 def _is_series(groups: Sequence[Group]) -> bool:
     """One configuration under conditions that a sweep varied, as the columns of one table can show."""
-    labels = {one.label for group in groups for one in group.configurations if one.swept}
+    labels = {(one.name, repr(one.swept)) for group in groups for one in group.configurations if one.swept}
     alike = len({(group.cost_unit, basis(group)) for group in groups}) == 1
     return alike and 1 < len(groups) == len(labels) == sum(len(group.configurations) for group in groups)
 

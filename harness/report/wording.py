@@ -1,14 +1,15 @@
 """A verdict in plain words."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from harness.report import statistics
 from harness.report.configuration import NAMES, Configuration
+from harness.report.differences import differences
 from harness.report.dsh import patch_for
 from harness.report.overrides import command_for
-from harness.report.statistics import MIN_RECORDINGS, Difference
+from harness.report.statistics import MIN_RECORDINGS
 from harness.report.units import count, duration, felt, felt_duration, named, percent, points
 from harness.report.verdict import Verdict
 
@@ -38,6 +39,7 @@ def advice_for(verdict: Verdict) -> Advice:
         headline += ", if a real model's summaries keep enough"
     advice = Advice(f"{headline}.", f"{reason}: {_figures(verdict, pick)}.")
     advice.points = [
+        *_cautions(verdict, pick),
         *_trade_offs(verdict, pick),
         *_unranked(verdict, pick, unranked),
         *_rivals(verdict, pick),
@@ -50,34 +52,6 @@ def advice_for(verdict: Verdict) -> Advice:
         advice.commands = list(dict.fromkeys(map(command_for, headers.values())))
         advice.patch = patch_for(pick.compared[0].header)
     return advice
-
-
-def difference_text(difference: Difference | None, show: Callable[[float], str]) -> str:
-    def signed(value: float) -> str:
-        return f"{'−' if value < 0 else '+'}{show(abs(value))}"
-
-    if difference is None:
-        return "not comparable"
-    if difference.value == 0 and difference.interval in (None, (0, 0)):
-        return "the same"
-    if difference.interval is None:
-        return signed(difference.value)
-    interval = " to ".join(map(signed, difference.interval))
-    return f"{'no clear difference' if difference.unclear else signed(difference.value)} ({interval})"
-
-
-def differences(
-    verdict: Verdict, one: Configuration, base: Configuration
-) -> list[tuple[Difference | None, str]]:
-    """Cost, stall and retention, each with its words."""
-    found = [
-        (statistics.cost_difference(one, base), "{:.1%}".format),
-        (statistics.stall_difference(one, base), duration),
-        (statistics.retention_difference(one, base, verdict.group.measure), points),
-    ]
-    texts = [difference_text(*pair) for pair in found]
-    texts[2] += "*" * (one.stand_in or base.stand_in)
-    return [(difference, text) for (difference, _), text in zip(found, texts, strict=True)]
 
 
 def _figures(verdict: Verdict, one: Configuration) -> str:
@@ -107,23 +81,32 @@ def _fault(verdict: Verdict, one: Configuration) -> str:
         stall = one.worst_stall
         faults.append("its stalls are unknown" if stall is None else f"stalls for up to {duration(stall)}")
     if not verdict.keeps_enough(one) and (best := verdict.best_keeper(one)):
-        faults.append(f"keeps {points(verdict.loss(one))}{one.mark} less than {best.label}")
+        than = f" than {best.brief}" * (best is not verdict.pick)
+        faults.append(f"retains {points(verdict.loss(one))}{one.mark} less{than}")
     return " and ".join(faults)
+
+
+def _cautions(verdict: Verdict, pick: Configuration) -> Iterator[Point]:
+    floors = [one for one in verdict.group.measured if one.name == "keep-nothing" and pick.ranks_with(one)]
+    if not any(run.passes for run in pick.compared):
+        yield "Caution", "It never had to compact here, so this says nothing about longer conversations."
+    elif floors and all((pick.retention or 0) <= (floor.retention or 0) for floor in floors):
+        yield "Caution", "It retains no more than the control keep-nothing, which has no summary at all."
 
 
 def _trade_offs(verdict: Verdict, pick: Configuration) -> Iterator[Point]:
     given_up = []
     if (cheapest := verdict.candidates[0]).cost < pick.cost:
-        given_up.append(f"{cheapest.label} {_price(cheapest, pick)}, but {_fault(verdict, cheapest)}.")
+        given_up.append(f"{cheapest.brief} {_price(cheapest, pick)}, but {_fault(verdict, cheapest)}.")
     if verdict.loss(pick) and (best := verdict.best_keeper(pick)):
         gain = statistics.retention_difference(best, pick, verdict.group.measure)
         unclear = " (no clear difference)" * bool(gain and gain.unclear)
         more = f"{points(verdict.loss(pick))}{pick.mark} more{unclear}"
-        given_up.append(f"{best.label} keeps {more} and {_price(best, pick)}.")
+        given_up.append(f"{best.brief} retains {more} and {_price(best, pick)}.")
     quickest = min(verdict.within, key=lambda one: felt(one.worst_stall or 0))
     if felt((pick.worst_stall or 0) - felt(stall := quickest.worst_stall or 0)):
         given_up.append(
-            f"{quickest.label} has a worst stall of {felt_duration(stall)} and {_price(quickest, pick)}."
+            f"{quickest.brief} has a worst stall of {felt_duration(stall)} and {_price(quickest, pick)}."
         )
     if len(verdict.candidates) > 1:
         yield "Gives up", " ".join(given_up) or "Nothing that was ranked: no candidate is cheaper or better."
@@ -136,7 +119,7 @@ def _unranked(verdict: Verdict, pick: Configuration, unranked: list[Configuratio
         why = "rests on the stand-in summariser" if pick.stand_in else "is unknown"
         text = f"Its retention {why}, so it is not ranked against other strategies."
         if safe := next((c for c in verdict.within if not c.stand_in and c.retention is not None), None):
-            text += f" With measured retention, take {safe.label}: {_figures(verdict, safe)}."
+            text += f" With measured retention, take {safe.brief}: {_figures(verdict, safe)}."
     elif stand_ins := [one.name for one in unranked if one.stand_in]:
         text = (
             f"A real model's summaries may keep more: retention rests on the stand-in for {named(stand_ins)}."
@@ -151,14 +134,14 @@ def _unranked(verdict: Verdict, pick: Configuration, unranked: list[Configuratio
 
 def _rivals(verdict: Verdict, pick: Configuration) -> Iterator[Point]:
     if verdict.rivals:
-        yield "Close rivals", "; ".join(f"{one.label} {_price(one, pick)}" for one in verdict.rivals) + "."
+        yield "Close rivals", "; ".join(f"{one.brief} {_price(one, pick)}" for one in verdict.rivals) + "."
     elif len(verdict.within) > 1:
         second = verdict.within[1]
-        yield "Close rivals", f"None. Next within the limits is {second.label}, which {_price(second, pick)}."
+        yield "Close rivals", f"None. Next within the limits is {second.brief}, which {_price(second, pick)}."
 
 
 def _watermark(pick: Configuration) -> Iterator[Point]:
-    if pick.header.watermark is None:
+    if pick.header.watermark is None or not any(run.passes for run in pick.compared):
         return
     late = sum(run.late_speculations for run in pick.compared)
     text = "No summary that was made ahead of time was used, so its margin is unknown."
@@ -180,7 +163,7 @@ def _against_baseline(verdict: Verdict, pick: Configuration) -> Iterator[Point]:
         basis = f"95% intervals over {recordings:,} recordings"
         if recordings < MIN_RECORDINGS:
             basis = f"No interval: that takes {MIN_RECORDINGS} recordings, not {recordings}"
-        text = f"Against {base.label}: cost {cost}, stall per recording {stall}, retention {retention}."
+        text = f"Against {base.brief}: cost {cost}, stall per recording {stall}, retention {retention}."
         yield "Baseline", f"{text} {basis}."
 
 
@@ -197,7 +180,7 @@ def _no_pick(verdict: Verdict) -> Advice:
     if not strategies:
         return Advice("Nothing to recommend.", "Controls are reference marks: add a strategy.")
     if not verdict.candidates:
-        faults = named(f"{one.label} ({verdict.standing(one)})" for one in strategies)
+        faults = named(f"{one.brief} ({verdict.standing(one)})" for one in strategies)
         remedies = ["Fix the failures, or leave their recordings out."] * any(c.failures for c in strategies)
         remedies += ["Against overflows, lower thresholdRatio or raise contextWindow."] * any(
             one.overflows for one in strategies
@@ -229,5 +212,5 @@ def _ways_out(verdict: Verdict) -> Iterator[Point]:
         least = min(totals, key=lambda one: round(totals[one], -2))
         yield (
             "Least waiting",
-            f"{least.label} stalls {duration(totals[least])} in all: {_figures(verdict, least)}.",
+            f"{least.brief} stalls {duration(totals[least])} in all: {_figures(verdict, least)}.",
         )

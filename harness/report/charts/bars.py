@@ -11,26 +11,26 @@ from harness.report.charts.canvas import (
     MUTED,
     Canvas,
     Palette,
+    canvas_for,
     control_marker,
-    footer_for,
     key,
     money_axis,
     shown_of,
     tagged,
 )
 from harness.report.configuration import Configuration
-from harness.report.units import UNFELT_MS, count, duration, felt, felt_duration
+from harness.report.units import UNFELT_MS, duration, felt, felt_duration
 from harness.report.verdict import Verdict
 
 _MAX_BARS = 14
 _MAX_CONTROLS = 5
-# Greys, since colour stands for the strategy.
+# None of a strategy's colours, which mark the totals.
 _PARTS = (
-    ("uncached input", "#3e4c59", ""),
-    ("cache read", "#cbd2d9", ""),
-    ("cache write", "#7b8794", ""),
-    ("output", "#9aa5b1", "....."),
-    ("wasted calls", "#111111", ""),
+    ("uncached input", "#39446b", ""),
+    ("cache read", "#c5cce3", ""),
+    ("cache write", "#7a86b6", ""),
+    ("output", "#ddcc77", ""),
+    ("wasted calls", "#b2182b", ""),
     ("re-reads (estimated)", "white", "/////"),
 )
 
@@ -40,8 +40,9 @@ def stall_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
     if not shown:
         return None
     subtitle = "How long the agent waits when the context is compacted or pruned. Shorter is better."
-    footer = footer_for(verdict.group, shown_of(shown, verdict.group))
-    canvas = Canvas("Stall", subtitle, footer, 0.95 + 0.33 * len(shown))
+    canvas = canvas_for(
+        verdict.group, "Stall", subtitle, 0.95 + 0.33 * len(shown), shown_of(shown, verdict.group)
+    )
     axes = _rows(canvas, shown, verdict)
     remarks = []
     for row, one in enumerate(shown):
@@ -52,9 +53,9 @@ def stall_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
         axes.plot(
             worst / 1000, row, "o", color=colour(one), markeredgecolor="white", markersize=8, clip_on=False
         )
-        remark = f"median {felt_duration(typical)}, worst {duration(worst)}"
-        remark += f"; {sum(map(bool, map(felt, stalls))):,} of {len(stalls):,} felt"
-        remarks.append(remark if felt(worst) else f"{felt_duration(worst)} in {count(len(stalls), 'change')}")
+        waits = f"{sum(map(bool, map(felt, stalls))):,} of {len(stalls):,} waits"
+        figures = f"median {felt_duration(typical)}, worst {duration(worst)}; {waits} noticeable"
+        remarks.append(figures if felt(worst) else f"always {felt_duration(worst)}")
     longest = max(
         UNFELT_MS,
         verdict.max_stall_ms if verdict.max_stall_ms <= 1000 else 0,
@@ -76,7 +77,7 @@ def cost_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
         return None
     shown = [*strategies, *[one for one in group.measured if one.control][:_MAX_CONTROLS]]
     subtitle = "The whole conversation, summaries included, and the re-reads that lost material would force."
-    canvas = Canvas("Cost", subtitle, footer_for(group, shown_of(shown, group)), 0.95 + 0.31 * len(shown))
+    canvas = canvas_for(group, "Cost", subtitle, 0.95 + 0.31 * len(shown), shown_of(shown, group))
     axes = _rows(canvas, shown, verdict)
     ends, entries = [0.0] * len(strategies), []
     for part, (name, fill, hatch) in enumerate(_PARTS):

@@ -1,22 +1,24 @@
 """What all charts share: type, colours, a title, a line on where the figures come from, and saving."""
 
 import io
+import math
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
-from matplotlib import font_manager, style
+from matplotlib import colormaps, font_manager, style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 
 from harness.config.arms import CONTROLS, STRATEGIES
 from harness.report.configuration import Configuration
@@ -25,10 +27,10 @@ from harness.report.notes import basis, scope
 from harness.report.units import tokens
 
 INK, MUTED, FAINT, CONTROL = "#1f2933", "#616e7c", "#e4e7eb", "#8a949e"
-WIDTH = 10.0
-STAND_IN = "* Rests on the stand-in summariser: says nothing about a real model."
+MARKERS = "osD^vP<>"
+_WIDTH = 10.0
 
-# Okabe and Ito's colours for the bundled strategies, then Paul Tol's muted ones: both suit colour-blind readers.
+# Okabe and Ito's colours for the bundled strategies, then Paul Tol's: both suit colour-blind readers.
 _OWN_COLOURS = dict(
     zip(STRATEGIES, ("#D55E00", "#E69F00", "#0072B2", "#56B4E9", "#009E73", "#CC79A7"), strict=False)
 )
@@ -41,6 +43,7 @@ _STYLE = {
     **{"font.size": 9.5, "axes.labelcolor": MUTED, "axes.edgecolor": CONTROL, "axes.axisbelow": True},
     **{"axes.titlelocation": "left", "axes.titlesize": 10, "axes.titleweight": "bold", "legend.fontsize": 9},
     **{"grid.color": FAINT, "xtick.color": CONTROL, "ytick.major.size": 0, "text.parse_math": False},
+    **{"legend.handletextpad": 0.3, "legend.borderaxespad": 0, "legend.columnspacing": 1.6},
     **{"svg.fonttype": "none", "svg.hashsalt": "harness"},
 }
 
@@ -81,30 +84,41 @@ class Canvas:
         subtitle, footer = textwrap.fill(subtitle, 135), textwrap.fill(footer, 160)
         above, below = 0.68 + 0.17 * subtitle.count("\n"), 0.3 + 0.15 * footer.count("\n")
         total = height + above + below
-        self.figure = Figure((WIDTH, total), dpi=150)
+        self.figure = Figure((_WIDTH, total), dpi=150, layout="constrained")
         FigureCanvasAgg(self.figure)
         self.figure.text(0.015, 1 - 0.14 / total, short(title, 88), size=13, weight="bold", va="top")
         self.figure.text(0.015, 1 - 0.42 / total, subtitle, color=MUTED, va="top")
         self.figure.text(0.015, 0.1 / total, footer, color=MUTED, size=8, va="bottom")
-        self._layout: ConstrainedLayoutEngine | None = ConstrainedLayoutEngine(
-            rect=(0.008, below / total, 0.982, height / total), wspace=0.04, hspace=0.04
-        )
-        self.figure.set_layout_engine(self._layout)
+        self._room = [0.008, below / total, 0.982, height / total]
+        """Left, bottom, width and height of what is left for the panels."""
+        self._is_laid_out = False
 
     def legend(self, entries: Iterable[tuple[Artist, str]], beside: bool = False) -> None:
+        """Above the panels, or to their right."""
         handles, labels = zip(*entries, strict=True)
-        texts = [f" {short(label)}" for label in labels]  # matplotlib hides a label that starts with `_`
-        columns = 1 if beside else max(1, 140 // (max(map(len, texts)) + 6))
-        place: Any = "outside right upper" if beside else "outside lower left"
-        box = self._layout.get()["rect"] if self._layout else None
-        self.figure.legend(handles, texts, loc=place, ncols=columns, handletextpad=0.3, bbox_to_anchor=box)
+        texts = [f" {short(label, 64)}" for label in labels]  # matplotlib hides a label that starts with `_`
+        fits_one_line = sum(len(text) + 7 for text in texts) <= 140
+        columns = 1 if beside else len(texts) if fits_one_line else max(1, 135 // (max(map(len, texts)) + 7))
+        left, bottom, width, height = self._room
+        legend = self.figure.legend(
+            handles,
+            texts,
+            loc="upper right" if beside else "upper left",
+            bbox_to_anchor=(left, bottom, width, height),
+            ncols=columns,
+        )
+        box = legend.get_window_extent().transformed(self.figure.transFigure.inverted())
+        self._room[2 if beside else 3] -= 0.01 + (box.width if beside else box.height)
 
     def lay_out(self) -> None:
         """Once, and not again for each format."""
-        if self._layout:
-            self._layout.execute(self.figure)
+        if not self._is_laid_out:
+            left, bottom, width, height = self._room
+            ConstrainedLayoutEngine(rect=(left, bottom, width, height), wspace=0.04, hspace=0.04).execute(
+                self.figure
+            )
             self.figure.set_layout_engine(None)
-            self._layout = None
+            self._is_laid_out = True
 
     def save(self, name: str) -> Chart:
         self.lay_out()
@@ -114,10 +128,15 @@ class Canvas:
         return Chart(name, self.title, svg.getvalue(), png.getvalue())
 
 
-def footer_for(group: Group, *remarks: str) -> str:
-    return " ".join(
-        filter(None, [f"{basis(group)}.", group.title and f"{group.title}.", f"{scope(group)}.", *remarks])
-    )
+def canvas_for(group: Group, title: str, subtitle: str, height: float, *remarks: str) -> Canvas:
+    about = ", ".join(filter(None, [group.only_strategy, group.title]))
+    footer = " ".join(filter(None, [f"{basis(group)}.", f"{scope(group)}.", *remarks]))
+    return Canvas(f"{title}: {about}" if about else title, subtitle, footer, height)
+
+
+def graded(index: int, among: int) -> str:
+    """For settings of one strategy, which its one colour could not tell apart."""
+    return to_hex(colormaps["viridis"](0.85 * index / max(1, among - 1)))
 
 
 def shown_of(shown: Sequence[Configuration], group: Group) -> str:
@@ -134,26 +153,34 @@ def short(text: str, width: int = 56) -> str:
 
 def tagged(one: Configuration) -> str:
     fault = " (failed)" if one.failures else " (overflowed)" if one.overflows else ""
-    return short(one.label) + fault
+    return short(one.brief) + fault
 
 
 def control_marker(one: Configuration) -> str:
     return _CONTROL_MARKERS.get(one.name, "p")
 
 
-def key(colour: str, marker: str = "o", line: str = "none", hollow: bool = False) -> Line2D:
+def key(colour: str, marker: str = "o", line: Literal["-", "none"] = "none", hollow: bool = False) -> Line2D:
     """A legend's sample."""
     face = "white" if hollow else colour
     return Line2D([], [], color=colour, marker=marker, linestyle=line, markerfacecolor=face)
 
 
 def money_axis(axis: Axis, group: Group) -> None:
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(
-        FuncFormatter(lambda value, _: f"${value:,.6g}" if group.priced else tokens(value))
-    )
+    """After the limits are set."""
+    low, high = axis.get_view_interval()
+    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high)
+    step = ticks[1] - ticks[0]
+    digits = 0 if step > 0.99 else max(2, -math.floor(math.log10(step * 1.01)))
+    shown = [tick for tick in ticks if low <= tick <= high]
+    axis.set_ticks(shown, [f"${tick:,.{digits}f}" if group.priced else tokens(tick) for tick in shown])
 
 
-def share_axis(axes: Axes) -> None:
-    axes.set_ylim(-0.03, 1.05)
-    axes.set_yticks([0, 0.25, 0.5, 0.75, 1], ["0%", "25%", "50%", "75%", "100%"])
+def share_axis(axes: Axes, low: float = 0.0, high: float = 1.0) -> None:
+    axes.set_ylim(low - 0.03 * (high - low), high + 0.05 * (high - low))
+    ticks = [
+        tick
+        for tick in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
+        if low - 1e-9 <= tick <= high + 1e-9
+    ]
+    axes.set_yticks(ticks, [f"{tick:.0%}" for tick in ticks])

@@ -6,10 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from harness.report.charts.canvas import CONTROL, INK, MUTED, Canvas, Palette, key, short, tagged
+from harness.report.charts.canvas import CONTROL, INK, MUTED, Canvas, Palette, canvas_for, key, tagged
 from harness.report.configuration import Configuration, RecordingKey
 from harness.report.digest import Run
-from harness.report.notes import basis
 from harness.report.timeline import LONGEST_PAUSE_MS
 from harness.report.units import count, felt_duration, printable, tokens
 from harness.report.verdict import Verdict
@@ -29,15 +28,17 @@ def context_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
     if len(lines) < len(runs):
         return None
     group = verdict.group
-    footer = f"{basis(group)}. " + f"{group.title}. " * bool(group.title) + f"{printable(recording[0])}"
-    footer += f", one of {len(group.recordings):,} recordings" * (len(group.recordings) > 1) + "."
-    footer += f" Pauses are cut to {LONGEST_PAUSE_MS // 60_000} minutes." * any(
+    remarks = [f"Shows {printable(recording[0])}."] * (len(group.recordings) > 1)
+    remarks += [f"Pauses are cut to {LONGEST_PAUSE_MS // 60_000} minutes."] * any(
         line.shortened for line in lines
     )
-    subtitle = "Prompt tokens at each call. Bars under the curve are summaries made ahead of time."
-    canvas = Canvas("Context over time", subtitle, footer, 0.85 + 1.5 * len(shown))
+    subtitle = "Prompt tokens at each call."
+    subtitle += " Bars under the curve are summaries made ahead of time." * any(t.speculations for t in lines)
+    canvas = canvas_for(group, "Context over time", subtitle, 0.85 + 1.5 * len(shown), *remarks)
     panels = canvas.figure.subplots(len(shown), sharex=True, sharey=True, squeeze=False)[:, 0]
-    end = max(1.0, *(line.times[-1] for line in lines))
+    end = max(
+        1.0, *(line.times[-1] for line in lines), *(one.end for line in lines for one in line.speculations)
+    )
     unit, per_unit = ("seconds", 1000) if end < 600_000 else ("minutes", 60_000)
     top = 1.08 * max(*(max(line.tokens) for line in lines), *(run.header.threshold for run in runs))
     legend: dict[str, Any] = {}
@@ -48,7 +49,7 @@ def context_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
     panels[-1].set(xlabel=f"Time ({unit})", xlim=(0, end / per_unit * 1.01), ylim=(-0.14 * top, top))
     panels[-1].set_yticks([tick for tick in MaxNLocator(4).tick_values(0, top) if tick <= top])
     panels[-1].yaxis.set_major_formatter(FuncFormatter(lambda value, _: tokens(value)))
-    canvas.legend((handle, short(label)) for label, handle in legend.items())
+    canvas.legend((handle, label) for label, handle in legend.items())
     return canvas
 
 
@@ -74,7 +75,7 @@ def _outcome(run: Run) -> str:
     parts = [count(run.row["compactions"], "compaction")]
     parts += [count(run.row["prunes"], "prune")] if run.row["prunes"] else []
     stall = run.row["stall_ms"]
-    return ", ".join([*parts, "stall unknown" if stall is None else f"stalled {felt_duration(stall)}"])
+    return ", ".join([*parts, "stall unknown" if stall is None else f"total stall {felt_duration(stall)}"])
 
 
 def _draw(axes: Axes, run: Run, shade: str, per_unit: float, top: float) -> dict[str, Any]:

@@ -1,16 +1,20 @@
 """Which charts a report holds, and the names of their files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from harness.folder import slug
 from harness.report.charts.bars import cost_chart, stall_chart
-from harness.report.charts.canvas import Chart, Palette, chart_style
+from harness.report.charts.canvas import Canvas, Chart, Palette, chart_style
 from harness.report.charts.context import context_chart
+from harness.report.charts.heat_map import heat_map
 from harness.report.charts.survival import survival_chart
-from harness.report.charts.sweeps import sweeps_of
+from harness.report.charts.sweep import Sweep, sweeps_of
+from harness.report.charts.sweep_lines import sweep_chart
 from harness.report.charts.tradeoff import tradeoff_chart
+from harness.report.configuration import short_key
 from harness.report.verdict import Verdict
 
-MAX_CHARTED_GROUPS = 4
+_MAX_CHARTED_GROUPS = 4
 
 _CHARTS = {
     "tradeoff": tradeoff_chart,
@@ -26,12 +30,12 @@ def draw_charts(verdicts: Sequence[Verdict]) -> tuple[list[Chart], list[list[Cha
     colour = Palette([verdict.group for verdict in verdicts])
     sweeps = sweeps_of(verdicts)
     spanned = {group for sweep in sweeps for group in sweep.groups[1:]}  # the sweep's charts show these
-    charted = [verdict for verdict in verdicts if verdict.group not in spanned][:MAX_CHARTED_GROUPS]
+    charted = [verdict for verdict in verdicts if verdict.group not in spanned][:_MAX_CHARTED_GROUPS]
     with chart_style():
         swept = [
             canvas.save(_numbered(name, number, len(sweeps)))
-            for number, sweep in enumerate(sweeps[:MAX_CHARTED_GROUPS], start=1)
-            for name, canvas in sweep.charts(colour)
+            for number, sweep in enumerate(sweeps[:_MAX_CHARTED_GROUPS], start=1)
+            for name, canvas in _sweep_charts(sweep, colour)
         ]
         own = [
             [
@@ -42,6 +46,13 @@ def draw_charts(verdicts: Sequence[Verdict]) -> tuple[list[Chart], list[list[Cha
             for number, verdict in enumerate(verdicts, start=1)
         ]
     return swept, own
+
+
+def _sweep_charts(sweep: Sweep, colour: Palette) -> Iterator[tuple[str, Canvas]]:
+    if canvas := heat_map(sweep):
+        yield "heatmap", canvas
+    for name in sweep.values:
+        yield f"sweep-{slug(short_key(name))}", sweep_chart(sweep, name, colour)
 
 
 def _numbered(name: str, number: int, among: int) -> str:

@@ -10,12 +10,13 @@ from harness.report.charts.canvas import CONTROL, INK
 
 Point = tuple[float, float]
 
-_DISTANCES = (7, 18, 30, 42, 56, 70, 84)
+_DISTANCES = (9, 14, 26, 38, 50, 62, 74, 86)
+_LEADER_FROM = 12
 _DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
 
 def label_points(axes: Axes, labels: Sequence[tuple[Point, str, bool]], others: Sequence[Point]) -> None:
-    """After the layout. Each label is a point, a text and whether it is bold; one with no room is left out."""
+    """After the layout. A label is a point, a text and whether it is bold; one with no room is left out."""
     per_point = axes.figure.dpi / 72
     marks = [Bbox([spot, spot]).padded(4.5 * per_point) for spot in axes.transData.transform(others)]
     taken = [text.get_window_extent() for text in axes.texts]
@@ -25,15 +26,15 @@ def label_points(axes: Axes, labels: Sequence[tuple[Point, str, bool]], others: 
             *point, text, size=8.5, color=INK, weight="bold" if bold else "normal", bbox=backing
         )
         spot = axes.transData.transform(point)
-        box = _free_box(spot, label.get_window_extent(), axes.bbox, [*marks, *taken], per_point)
+        box = _free_box(tuple(spot), label.get_window_extent(), axes.bbox, [*marks, *taken], per_point)
         if box is None:
             label.remove()
             continue
-        taken.append(box.padded(1.5 * per_point))
+        taken.append(box.expanded(1 + 12 * per_point / box.width, 1.25))
         to_data = axes.transData.inverted().transform
         label.set(position=to_data(((box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2)), ha="center", va="center")
         nearest = (min(max(spot[0], box.x0), box.x1), min(max(spot[1], box.y0), box.y1))
-        if max(abs(nearest - spot)) > 10 * per_point:
+        if max(abs(nearest - spot)) > _LEADER_FROM * per_point:
             x, y = to_data(nearest)
             axes.plot(
                 [point[0], x], [point[1], y], color=CONTROL, lw=0.6, zorder=1, scalex=False, scaley=False
@@ -52,7 +53,9 @@ def _free_box(
     spot: Sequence[float], size: Bbox, frame: Bbox, taken: list[Bbox], per_point: float
 ) -> Bbox | None:
     for distance, (right, up) in product(_DISTANCES, _DIRECTIONS):
-        across = 7 if right and up else distance
+        if up and distance < _LEADER_FROM:  # with no line, it could be a neighbour's
+            continue
+        across = 4 if right and up else distance
         x = spot[0] + right * across * per_point + (right - 1) * size.width / 2
         y = spot[1] + up * distance * per_point + (up - 1) * size.height / 2
         box = Bbox.from_bounds(x, y, size.width, size.height)

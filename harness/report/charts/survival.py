@@ -5,24 +5,24 @@ from itertools import zip_longest
 from matplotlib.ticker import MaxNLocator
 
 from harness.report.charts.canvas import (
-    CONTROL,
-    STAND_IN,
+    MARKERS,
     Canvas,
     Palette,
+    canvas_for,
     control_marker,
-    footer_for,
+    graded,
     key,
     share_axis,
     shown_of,
     tagged,
 )
 from harness.report.configuration import FACTS, Configuration, Measure
+from harness.report.notes import STAND_IN
 from harness.report.verdict import Verdict
 
 _MAX_LINES = 7
 _MAX_CONTROLS = 5
 _MIN_CASES = 10
-_MARKERS = "oPhX*<>"
 
 
 def survival_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
@@ -40,34 +40,36 @@ def survival_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
     last = max((age for curve in curves.values() for age in curve), default=0)
     if not last:
         return None
-    subtitle = f"The share of {measure.noun} still in the context. Grey lines are controls."
+    subtitle = f"The share of {measure.noun} still in the context." + " Grey lines are controls." * bool(
+        controls
+    )
     remarks = (
-        f"A point needs {_MIN_CASES} cases.",
+        f"A point needs {_MIN_CASES} cases; only the earliest reach the right.",
         shown_of(shown, group),
         STAND_IN * any(c.stand_in for c in shown),
     )
-    canvas = Canvas("Retention by compactions survived", subtitle, footer_for(group, *remarks), 3.9)
+    canvas = canvas_for(group, "Retention by compactions survived", subtitle, 3.9, *remarks)
     axes = canvas.figure.add_subplot()
     entries = []
     for index, (one, curve) in enumerate(curves.items()):
         label, line = tagged(one) + one.mark, "--" if one.stand_in else "-"
-        marker = control_marker(one) if one.control else _MARKERS[index % len(_MARKERS)]
+        shade = graded(index, len(curves)) if group.only_strategy and not one.control else colour(one)
+        marker = control_marker(one) if one.control else MARKERS[index % len(MARKERS)]
         if max(curve, default=0):
-            width, size, layer = (0.9, 4, 2) if one.control else (1.9, 6, 3)
-            [drawn] = axes.plot(*zip(*curve.items(), strict=True), line, color=colour(one), marker=marker)
+            width, size, layer = (
+                (0.9, 4, 2) if one.control else (1.9, 8 - 0.6 * index, 3)
+            )  # equal lines stay visible
+            [drawn] = axes.plot(*zip(*curve.items(), strict=True), line, color=shade, marker=marker)
             drawn.set(linewidth=width, markersize=size, zorder=layer, markevery=last // 20 + 1)
             entries.append((drawn, label))
         elif one.total("compactions"):
-            entries.append((key(colour(one), ""), f"{label}: too few cases"))
+            entries.append((key(shade, ""), f"{label}: too few cases"))
         else:
-            level = axes.axhline(
-                one.retention or 0, color=colour(one), linestyle=":", lw=1 if one.control else 1.9
-            )
-            entries.append((level, f"{label}: at the end, never compacted"))
+            level = axes.axhline(one.retention or 0, color=shade, linestyle=":", lw=1 if one.control else 1.9)
+            entries.append((level, f"{label}: no compaction"))
     since = "it was last stated" if measure is FACTS else "the agent last saw it"
     axes.set(xlabel=f"Compactions since {since}", ylabel=f"{measure.noun.capitalize()} kept")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.tick_params(axis="x", color=CONTROL)
     share_axis(axes)
     axes.grid(axis="y")
     canvas.legend(entries, beside=True)

@@ -9,10 +9,9 @@ from harness.report.charts.canvas import (
     CONTROL,
     INK,
     MUTED,
-    STAND_IN,
     Canvas,
     Palette,
-    footer_for,
+    canvas_for,
     key,
     money_axis,
     share_axis,
@@ -20,7 +19,8 @@ from harness.report.charts.canvas import (
     shown_of,
 )
 from harness.report.charts.labels import label_points, spread
-from harness.report.configuration import Configuration, value_text
+from harness.report.configuration import Configuration, short_key, value_text
+from harness.report.notes import STAND_IN
 from harness.report.units import UNFELT_MS
 from harness.report.verdict import Verdict
 
@@ -34,28 +34,30 @@ def tradeoff_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
     if len(shown) < 2:
         return None
     labelled = verdict.telling(_MAX_LABELS if len(shown) <= _MAX_LABELS else 5)
-    by_value = len({(one.name, one.variant, *one.swept) for one in shown}) == 1 and bool(shown[0].swept)
-    subtitle = (
-        "Best is to the left: low in the first panel" + ", high in the second" * bool(group.measure) + "."
-    )
+    by_value = len({(one.name, one.variant, *one.settings) for one in shown}) == 1 and bool(shown[0].settings)
+    subtitle = "Best is bottom left for stall" + ", and top left for retention" * bool(group.measure) + "."
     if by_value:
-        subtitle += f" Labels give {', '.join(shown[0].swept)} of {shown[0].name}."
+        subtitle += f" Labels give {', '.join(map(short_key, shown[0].settings))}."
     stand_in = bool(group.measure) and any(one.stand_in for one in shown)
-    footer = footer_for(group, shown_of(shown, group), STAND_IN * stand_in)
-    canvas = Canvas("Cost, stall and retention", subtitle, footer, 4.3)
+    canvas = canvas_for(group, "Trade-offs", subtitle, 4.4, shown_of(shown, group), STAND_IN * stand_in)
     panels = list(canvas.figure.subplots(1, 2 if group.measure else 1, squeeze=False)[0])
     heights = [{one: max(UNFELT_MS, one.worst_stall) for one in shown if one.worst_stall is not None}]
     _stall_panel(panels[0], verdict, max(heights[0].values(), default=0))
     if group.measure:
         heights.append({one: one.retention for one in shown if one.retention is not None})
         panels[1].set_title(f"{group.measure.noun.capitalize()} kept")
-        share_axis(panels[1])
+        kept = [one.retention for one in group.measured if one.retention is not None]
+        share_axis(
+            panels[1],
+            max(0, math.floor(min(kept) * 10 - 0.5) / 10),
+            min(1, math.ceil(max(kept) * 10 + 0.5) / 10),
+        )
         _controls(panels[1], verdict)
     for index, (axes, height) in enumerate(zip(panels, heights, strict=True)):
         _scatter(axes, height, verdict, colour, hollow_stand_in=index == 1)
     names = {one.name: colour(one) for one in shown} if len(labelled) < len(shown) and not by_value else {}
     entries = [(key(shade), name) for name, shade in list(names.items())[:12]]
-    entries += [(key(INK, hollow=True), "ring: recommended")] * bool(verdict.pick)
+    entries += [(key(INK, hollow=True), "recommended")] * bool(verdict.pick)
     entries += [(key(MUTED, "s", hollow=True), "stand-in retention*")] * stand_in
     entries += [(key(MUTED, "X"), "failed or overflowed")] * any(
         one.failures or one.overflows for one in shown
@@ -75,7 +77,7 @@ def tradeoff_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
 
 
 def _name(one: Configuration, by_value: bool) -> str:
-    return short(", ".join(map(value_text, one.swept.values())) if by_value else one.label, 44)
+    return short(", ".join(map(value_text, one.settings.values())) if by_value else one.label, 44)
 
 
 def _scatter(
@@ -121,7 +123,9 @@ def _controls(axes: Axes, verdict: Verdict) -> None:
     }
     varies = {c.name for c in verdict.group.measured if c.name in levels and c.retention != levels[c.name]}
     marks = sorted((level, name) for name, level in levels.items() if name not in varies)
-    for (level, name), height in zip(marks, spread([level for level, _ in marks], 0.05, 1.04), strict=True):
+    low, high = axes.get_ylim()
+    heights = spread([level for level, _ in marks], 0.047 * (high - low), high)
+    for (level, name), height in zip(marks, heights, strict=True):
         axes.axhline(level, color=CONTROL, linewidth=0.8, linestyle=(0, (4, 3)), zorder=1)
         side = ("axes fraction", "data")
         text = f"{short(name, 20)} {level:.0%}"

@@ -1,0 +1,37 @@
+"""How a configuration differs from another, in words that admit noise."""
+
+from collections.abc import Callable
+
+from harness.report import statistics
+from harness.report.configuration import Configuration
+from harness.report.statistics import Difference
+from harness.report.units import duration, points
+from harness.report.verdict import Verdict
+
+
+def _in_words(difference: Difference | None, show: Callable[[float], str]) -> str:
+    def signed(value: float) -> str:
+        return f"{'-' if value < 0 else '+'}{show(abs(value))}"
+
+    if difference is None:
+        return "not comparable"
+    if difference.value == 0 and difference.interval in (None, (0, 0)):
+        return "the same"
+    if difference.interval is None:
+        return signed(difference.value)
+    interval = " to ".join(map(signed, difference.interval))
+    return f"{'no clear difference' if difference.unclear else signed(difference.value)} ({interval})"
+
+
+def differences(
+    verdict: Verdict, one: Configuration, base: Configuration
+) -> list[tuple[Difference | None, str]]:
+    """Cost, stall and retention, each with its words."""
+    found = [
+        (statistics.cost_difference(one, base), "{:.1%}".format),
+        (statistics.stall_difference(one, base), duration),
+        (statistics.retention_difference(one, base, verdict.group.measure), points),
+    ]
+    texts = [_in_words(*pair) for pair in found]
+    texts[2] += "*" * (one.stand_in or base.stand_in)
+    return [(difference, text) for (difference, _), text in zip(found, texts, strict=True)]

@@ -1,0 +1,178 @@
+import base64
+import io
+import os
+import re
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from made_up_logs import log
+from rich.console import Console
+
+from harness.event_log import EventLog, find_logs
+from harness.report.results import Results
+from harness.report.terminal import print_results
+from harness.retention.events import RetentionChange
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+ODD_NAMES = ["<script>alert(1)</script>", "$x$", "=cmd", "_a", "a|b", "压缩"]
+
+
+def written(folder, logs):
+    for number, one in enumerate(logs):
+        one.write(folder / str(number) / "events.jsonl")
+    return folder
+
+
+def charts(outcome):
+    return {path.name for path in (outcome.folder / "charts").iterdir()}
+
+
+def chart_text(path):
+    return [text.strip() for text in ElementTree.parse(path).getroot().itertext()]
+
+
+def everything_shown(folder):
+    paths = [
+        folder / "report.html",
+        folder / "summary.md",
+        folder / "results.csv",
+        *folder.glob("charts/*.svg"),
+    ]
+    text = "".join(path.read_text(encoding="utf-8") for path in paths)
+    return text + "".join(base64.b64decode(svg).decode() for svg in re.findall(r'base64,([^"]+)', text))
+
+
+def printed(logs, width=80):
+    console = Console(file=io.StringIO(), width=width)
+    print_results(Results(logs), console)
+    return console.file.getvalue()
+
+
+def test_a_comparison_is_reported_privately_and_rebuilt_from_a_copy(cli, tmp_path):
+    first = cli("compare")
+    names = ("tradeoff", "stall", "cost", "retention", "context")
+    assert charts(first) == {f"{name}.{kind}" for name in names for kind in ("png", "svg")}
+    assert all("Simulated" in " ".join(chart_text(path)) for path in first.folder.glob("charts/*.svg"))
+    assert "\nTake " in first.out and f"Report: {first.folder / 'report.html'}" in first.out
+    assert first.out.count("semantic-structured ", 0, first.out.index("Results:")) == 1  # fits in one block
+
+    copy = shutil.copytree(first.folder / "runs", tmp_path / "copy")
+    again = cli("report", copy)
+    for name in ("results.csv", "summary.md", "report.html", "charts/cost.svg"):
+        assert (again.folder / name).read_bytes() == (first.folder / name).read_bytes()
+
+    changes = [change for path in find_logs(copy) for change in EventLog.read(path).of(RetentionChange)]
+    subjects = {fact.partition(":")[0] for change in changes for fact in change.text.facts}
+    private, quoting = (
+        everything_shown(first.folder),
+        everything_shown(cli("report", copy, "showText=true").folder),
+    )
+    assert subjects and all(subject in quoting and subject not in private for subject in subjects)
+
+
+def test_a_sweep_ends_with_charts_against_its_keys_and_a_verdict_for_each_speed(cli):
+    outcome = cli(
+        "run", "-m", "+strategy=background", "strategy.precomputeAtRatio=0.6,0.9", "workload.stepSeconds=2,8"
+    )
+    assert {"heatmap.png", "sweep-precomputeAtRatio.svg", "sweep-workload.stepSeconds.svg"} <= charts(outcome)
+    assert "workload.stepSeconds=2: Nothing is within your limits." in outcome.out
+    assert "workload.stepSeconds=8: Take background precomputeAtRatio=0.6." in outcome.out
+
+
+def test_a_single_run_imports_nothing_heavy(tmp_path):
+    code = (
+        f"import sys; from harness.cli.main import main; main(['run', {f'out={tmp_path}/out'!r}]);"
+        "sys.exit(sorted({'pandas', 'matplotlib', 'jinja2'} & set(sys.modules)) or None)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.filterwarnings("error")
+def test_names_stay_text_and_an_errors_message_stays_private(cli, tmp_path):
+    logs = [log(name, cost=1 + index, recording="<b>r</b>") for index, name in enumerate(ODD_NAMES)]
+    broken = log("broken", recording="<b>r</b>", error="KeyError: a secret")
+    outcome = cli("report", written(tmp_path / "logs", [*logs, broken]))
+    page, summary = (
+        (outcome.folder / name).read_text(encoding="utf-8") for name in ("report.html", "summary.md")
+    )
+    assert "<script>alert" not in page and "<b>" not in page and "&lt;script&gt;alert" in page
+    assert all(f"| {name} |" in summary for name in (r"\$x\$", r"\_a", r"a\|b", "压缩"))
+    for chart in ("cost", "retention"):
+        assert set(ODD_NAMES) <= set(chart_text(outcome.folder / f"charts/{chart}.svg"))
+    assert "'=cmd" in [row["strategy"] for row in outcome.rows]
+    assert "failed with KeyError" in page and "a secret" not in everything_shown(outcome.folder)
+
+
+def test_a_report_of_failures_alone_says_so(cli, tmp_path):
+    outcome = cli("report", written(tmp_path / "logs", [log(name, error="KeyError: x") for name in "ab"]))
+    assert "Nothing to recommend." in outcome.out and "$" not in outcome.out
+
+
+def test_a_newer_format_and_a_wrong_baseline_or_earlier_folder_are_refused_before_any_work(cli, tmp_path):
+    path = written(tmp_path / "logs", [log("a")]) / "0/events.jsonl"
+    path.write_text(re.sub(r'"version":\d+', '"version":99', path.read_text()))
+    for words, cause in [
+        (["report", path], "format version 99"),
+        (["compare", "baseline=nativ"], "did you mean 'native'"),
+        (["compare", "against=nowhere"], "no folder nowhere"),
+    ]:
+        outcome = cli(*words)
+        assert outcome.status == 2 and cause in outcome.err and not outcome.folder.exists()
+
+
+def test_compare_exits_with_1_on_a_regression(cli):
+    against = f"against={cli('run', 'strategy=background').folder}"
+    same = cli("compare", "strategies=[background]", against)
+    worse = cli("compare", "strategies=[background]", "strategy.enabled=false", against)
+    assert (same.status, worse.status) == (0, 1)
+    assert "No regression" in same.out and "Worse than" in worse.out
+
+
+def test_the_terminal_says_what_a_failure_left_out():
+    logs = [log(name, recording=r, error="KeyError: x" * (name + r == "bx")) for name in "ab" for r in "xyz"]
+    text = printed(logs)
+    assert re.search(r"^a .* \$2\.000", text, re.MULTILINE)
+    assert re.search(r"^b FAILED 1/3 .* \$2\.000", text, re.MULTILINE)
+    assert "the same 2 of 3 recordings" in text
+
+
+def test_a_narrow_terminal_cuts_no_figure():
+    text = printed([log("native", cost=1234.5, stall=16_300, lines=40, names=70)], width=26)
+    lines = [line for line in text.splitlines() if line.startswith("native")]
+    assert max(map(len, lines)) <= 26
+    assert all(figure in " ".join(lines) for figure in ("$1,234.50", "16.3 s", "50.0%", "40.0%", "70.0%"))
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
+def test_the_page_loads_offline_without_errors_and_sorts_by_value(cli, tmp_path):
+    names = [*ODD_NAMES, *(f"arm{number}" for number in range(194))]
+    costs = [number * 37 % 200 + 1 for number in range(200)]
+    outcome = cli("report", written(tmp_path / "logs", map(log, names, costs)))
+    page = (outcome.folder / "report.html").read_text(encoding="utf-8")
+    assert not re.search(r'(src|href)="(?!data:|#)|url\(|@import', page)
+    probe = """<script>addEventListener("load", () => {
+      const heading = [...document.querySelectorAll("th")].find((th) => th.textContent === "cost");
+      const rows = heading.closest("table").tBodies[0].rows;
+      const value = (row) => row.cells[heading.cellIndex].dataset.value;
+      const sorted = () => (heading.click(), [...rows].map(value));
+      const drawn = [...document.images].filter((image) => image.naturalWidth).length;
+      console.log(["PROBE", drawn, sorted(), sorted(), "END"].join(" "));
+    })</script>"""
+    (tmp_path / "page.html").write_text(page.replace("</body>", f"{probe}</body>"), encoding="utf-8")
+    flags = [
+        *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+        *("--disable-background-networking", "--disable-component-update", "--enable-logging=stderr"),
+        *("--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"),
+        *["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
+    ]
+    command = [CHROMIUM, *flags, (tmp_path / "page.html").as_uri()]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
+    [only_message] = [line for line in done.stderr.splitlines() if ":CONSOLE" in line]
+    drawn, rising, falling = re.search("PROBE (.*) END", only_message)[1].split()
+    assert int(drawn) == page.count("<img") > 0
+    assert [float(cost) for cost in rising.split(",")] == sorted(costs)
+    assert falling.split(",") == rising.split(",")[::-1]

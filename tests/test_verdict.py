@@ -1,0 +1,209 @@
+import shlex
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from made_up_logs import log, verdicts
+
+from harness.cli.overrides import parse
+from harness.event_log import EventLog, find_logs
+from harness.events import SpeculationEnd, SpeculationReady, SpeculationStart
+from harness.report.dsh import patch_for
+from harness.report.notes import notes_on
+from harness.report.overrides import command_for, written
+from harness.report.wording import advice_for
+
+BACKGROUND = {"strategy": "background"}
+
+
+def pick(*logs, **limits):
+    [verdict] = verdicts(logs, **limits)
+    return verdict.pick and verdict.pick.label
+
+
+def advice(*logs, **limits):
+    [verdict] = verdicts(logs, **limits)
+    return advice_for(verdict)
+
+
+def test_the_cheapest_within_both_limits_is_taken():
+    logs = log("slow", 1, stall=5000), log("forgetful", 2, kept=44), log("fair", 3, kept=45), log("dear", 4)
+    assert pick(*logs) == "fair"
+    assert pick(*logs, max_stall_ms=5000) == "slow"
+    assert pick(*logs, max_retention_loss=0.06) == "forgetful"
+    assert pick(*logs, max_retention_loss=0) == "dear"
+    assert dict(advice(*logs).points)["Gives up"].startswith(
+        "slow costs 66.7% less, but stalls for up to 5.0 s"
+    )
+
+
+def test_rereads_count_as_cost():
+    assert pick(log("rereads", 1, rereads=2), log("keeps", 2)) == "keeps"
+
+
+@pytest.mark.parametrize("fault", [{"control": True}, {"overflow": True}, {"error": "ValueError: x"}])
+def test_controls_overflows_and_failures_are_neither_taken_nor_the_best_to_match(fault):
+    assert pick(log("unsound", 0.1, kept=100, **fault), log("sound", 5)) == "sound"
+    assert advice(log("unsound", **fault)).headline == "Nothing to recommend."
+
+
+def test_stalls_under_100_ms_are_equal():
+    assert pick(log("a", 1, stall=99), log("b", 2), max_stall_ms=0) == "a"
+    assert pick(log("a", 1, stall=100), log("b", 2), max_stall_ms=0) == "b"
+    assert pick(log("a", stall=99), log("b", stall=1)) == "a"
+
+
+def test_stand_in_retention_ranks_only_within_its_strategy():
+    assert pick(log("model", 2, kept=90, stand_in=True), log("rules", 1, kept=10)) == "rules"
+    poor = log("model", 1, kept=10, stand_in=True)
+    assert pick(poor, log("other", 2, kept=90, stand_in=True, overrides=BACKGROUND)) == "model"
+    assert pick(poor, log("same", 2, kept=90, stand_in=True)) == "same"
+    said = advice(poor, log("rules", 2, kept=90))
+    assert said.headline == "Take model, if a real model's summaries keep enough."
+    assert "With measured retention, take rules" in dict(said.points)["Not judged"]
+
+
+def test_without_facts_lines_rank_and_names_never_do():
+    logs = log("a", 1, kept=None, lines=50, names=99), log("b", 2, kept=None, lines=90, names=10)
+    assert "90.0% of quoted lines kept (names 10.0%)" in advice(*logs).reason
+    said = advice(log("a", 1, kept=None, names=10), log("b", 2, kept=None, names=99))
+    assert said.headline == "Take a."
+    assert "Retention is not judged" in dict(said.points)["Limits"]
+
+
+def test_when_nothing_fits_each_way_out_is_one_that_works():
+    logs = log("slow", stall=16_300, kept=80), log("quick", kept=60)
+    ways = dict(advice(*logs).points)
+    assert pick(*logs) is None
+    assert ways["Wait longer"].startswith("maxStallMs=17000 gives slow")
+    assert ways["Forget more"].startswith("maxRetentionLoss=0.2 gives quick")
+
+
+def test_rivals_are_within_the_limits_and_close_in_cost():
+    [verdict] = verdicts([log("a", 1), log("near", 1.04), log("slow", 1.01, stall=9000), log("far", 1.2)])
+    assert [one.name for one in verdict.rivals] == ["near"]
+
+
+def test_the_watermarks_margin_is_that_of_the_tightest_hit():
+    events = [
+        event
+        for number, (ready, end, reason) in enumerate([(10, 30, "hit"), (10, 15, "hit"), (10, 11, "drifted")])
+        for event in (
+            SpeculationStart(speculation_id=number, time=5000),
+            SpeculationReady(speculation_id=number, time=5000 + 1000 * ready),
+            SpeculationEnd(speculation_id=number, time=5000 + 1000 * end, reason=reason),
+        )
+    ]
+    said = dict(advice(log("a", watermark=500, events=events)).points)["Watermark"]
+    assert "50% slower: the tightest took 10.0 s of the 15.0 s" in said
+
+
+def test_with_no_price_tokens_rank_and_the_verdict_says_so():
+    said = advice(log("a", None, tokens=700), log("b", None, tokens=300))
+    assert said.headline == "Take b."
+    assert "330 weighted tokens with re-reads" in said.reason
+
+
+def test_one_unpriced_recording_is_left_out_of_every_cost():
+    logs = [log(name, None if r == "z" and name == "a" else 1, recording=r) for name in "ab" for r in "xyz"]
+    [verdict] = verdicts(logs)
+    assert [one.cost for one in verdict.group.measured] == [2, 2]
+    assert "Cost covers the 2 of 3 recordings where it is known." in notes_on(verdict.group)
+
+
+def test_as_recorded_has_nothing_to_paste():
+    said = advice(log("as-recorded", 1, provider="recorded"), log("native", 2))
+    assert (said.headline, said.commands, said.patch) == ("Keep what you run today.", [], None)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"overrides": {key: value}}
+        for key, value in {"workload": "coding", "model": "openai", "provider.jitter": 0.5}.items()
+    ]
+    + [{"price": 9.0}, {"recording": "another"}],
+)
+def test_other_workloads_providers_prices_and_recordings_are_not_ranked_together(other):
+    found = verdicts([log("a", 1), log("b", 2, **other)])
+    assert sorted(verdict.pick.name for verdict in found) == ["a", "b"]
+    assert len({verdict.group.title for verdict in found}) == 2
+
+
+def test_a_configuration_is_its_name_and_config_and_counts_once_on_each_recording():
+    seeded, early = {"workload.seed": 1}, {"thresholdRatio": 0.5}
+    logs = [log("a"), log("a"), log("a", recording="s", overrides=seeded)]
+    [verdict] = verdicts([*logs, *(log("a", 3, recording=r, overrides=early) for r in "rs")])
+    assert {one.label: one.cost for one in verdict.group.measured} == {"a": 2, "a thresholdRatio=0.5": 6}
+    assert "1 repeated run" in " ".join(notes_on(verdict.group))
+
+
+def test_a_rare_failure_takes_its_recording_from_every_total_and_a_common_one_does_not():
+    def totals(failing):
+        errors = dict.fromkeys(failing, "KeyError: x")
+        [verdict] = verdicts(
+            [
+                *(log("a", recording=r) for r in "vwxyz"),
+                *(log("b", 0.5, recording=r, error=errors.get(r)) for r in "vwxyz"),
+            ]
+        )
+        assert verdict.pick.name == "a"
+        return {one.name: one.cost for one in verdict.group.measured}
+
+    assert totals("v") == {"a": 4, "b": 2}
+    assert totals("vwx") == {"a": 5}
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text("ab1.,'\"\\ $={[~中"),
+    lambda inner: st.lists(inner, max_size=3),
+    max_leaves=4,
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(VALUES)
+def test_a_written_value_is_read_back(value):
+    assert parse([f"key={written(value)}"], multirun=False)[0] == {"key": value}
+
+
+def header_of(outcome):
+    return EventLog.read(find_logs(outcome.folder)[0]).header
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        [
+            "run",
+            "strategy=background-pruner",
+            "strategy.debounceMs=0",
+            "model=anthropic",
+            "retainTokens=3000",
+        ],
+        ["run", "summaryModel=deepseek", "model.prices.input=3", "workload.name=it's $a, b", "meter=chars"],
+        ["compare", "strategies=[semantic-structured]", "strategy.preset=chat", "strategy.stages=[0.4,0.3]"],
+    ],
+)
+def test_the_command_to_paste_reproduces_the_row(cli, words):
+    first = cli(*words)
+    again = cli(*shlex.split(command_for(header_of(first)))[3:])
+    steady = [column for column in first.rows[0] if not column.endswith("_ms")]
+    assert [again.rows[0][column] for column in steady] == [first.rows[0][column] for column in steady]
+
+
+def test_the_dsh_entry_has_the_sizes_in_force_and_only_keys_that_dsh_knows():
+    overrides = {"strategy": "background-pruner", "strategy.precomputeAtRatio": 0.6, "strategy.headChars": 99}
+    engine, pruner = yaml.safe_load(patch_for(log("a", overrides=overrides).header))
+    sizes = {"thresholdRatio": 0.8, "headroomTokens": 0, "retainTokens": 160, "maxTokens": 100}
+    assert engine == {"id": "background-compaction", "config": sizes | {"precomputeAtRatio": 0.6}}
+    assert pruner == {"id": "tool-result-pruner", "disabled": False, "config": {"headChars": 99}}
+    engine, pruner = yaml.safe_load(patch_for(log("a", overrides=BACKGROUND).header))
+    assert not {"_target_", "pruner", "summarizer", "headChars"} & engine["config"].keys()
+    assert pruner["disabled"]
+
+
+@pytest.mark.parametrize("overrides", [{"strategy": "masking"}, {"strategy.summarizer": "rules"}])
+def test_some_strategies_have_no_dsh_entry(overrides):
+    assert patch_for(log("a", overrides=overrides).header) is None
