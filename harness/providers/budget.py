@@ -30,7 +30,7 @@ class Budget:
         if not self._ledger.add(self.unit, worst, self._cap):
             raise FatalError(
                 f"stopped at {self.setting}: the next call could take {in_words(self.unit, worst)} more. "
-                "Finished runs and paid replies are kept; raise the cap to go on"
+                "Paid replies are kept, so the same command with a higher cap pays only for the rest"
             )
         return worst
 

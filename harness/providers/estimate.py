@@ -46,5 +46,6 @@ class Estimate:
             yield "Estimate: nothing to pay, as no reply is missing from the store."
         for (where, unit, cap), bill in self._bills.items():
             amounts = " to ".join(dict.fromkeys(in_words(unit, end) for end in (bill.cached, bill.uncached)))
+            calls = f"{bill.calls:,} call{'s' * (bill.calls > 1)}"
             unpriced = " (no price is known)" * (unit == "tokens")
-            yield f"Estimate: {bill.calls:,} calls to {where}, about {amounts}{unpriced}. The cap is {cap}."
+            yield f"Estimate: {calls} to {where}, about {amounts}{unpriced}. The cap is {cap}."

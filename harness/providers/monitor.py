@@ -1,5 +1,6 @@
 """Every call of a replay passes through here: it is logged, and what must end the run does end it."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Callable
 from typing import Literal
@@ -21,8 +22,9 @@ class Monitor:
         self.error: HarnessError | None = None
         self._provider, self._emit = provider, emit
         self._calls: Counter[Purpose] = Counter()
-        self._unanswered: list[str] = []
-        """The last fault of each summary call since one was answered."""
+        self._unanswered: Counter[Purpose] = Counter()
+        """Since a call of the same purpose was answered."""
+        self._last_fault = ""
 
     @property
     def name(self) -> Literal["simulated", "openai"]:
@@ -30,16 +32,24 @@ class Monitor:
 
     def complete(self, request: Request) -> Reply:
         self.check()
+        purpose = request.purpose
+        # Ctrl-C cancels the replay at its next await, and there is none between these calls.
+        if purpose != "summary" and (task := asyncio.current_task()) and task.cancelling():
+            raise asyncio.CancelledError
         try:
             reply = self._provider.complete(request)
         except HarnessError as error:
             self.error = error
             raise Halt from None
-        self._log(request.purpose, reply)
-        if request.purpose == "summary":
-            self._unanswered = [*self._unanswered, reply.gave_up] if reply.gave_up else []
-            if len(self._unanswered) == _MAX_UNANSWERED_IN_A_ROW:
-                self._give_up()
+        self._log(purpose, reply)
+        # An agent's call that overflows is the strategy's doing, and no sign of an outage.
+        if reply.gave_up and (purpose == "summary" or reply.gave_up != "overflow"):
+            self._unanswered[purpose] += 1
+            self._last_fault = reply.gave_up
+        else:
+            self._unanswered[purpose] = 0
+        if self._unanswered[purpose] == _MAX_UNANSWERED_IN_A_ROW:
+            self._give_up(purpose)
         return reply
 
     def check(self) -> None:
@@ -49,12 +59,11 @@ class Monitor:
     def finish(self) -> None:
         """A run that never got a summary has measured the outage, not the strategy."""
         self.check()
-        if 0 < len(self._unanswered) == self._calls["summary"]:
-            self._give_up()
+        if 0 < self._unanswered["summary"] == self._calls["summary"]:
+            self._give_up("summary")
 
-    def _give_up(self) -> None:
-        faults = ", ".join(self._unanswered)
-        self.error = HarnessError(f"the provider left summary calls unanswered after every retry: {faults}")
+    def _give_up(self, purpose: Purpose) -> None:
+        self.error = HarnessError(f"{purpose} calls got no answer after every retry ({self._last_fault})")
         raise Halt
 
     def _log(self, purpose: Purpose, reply: Reply) -> None:

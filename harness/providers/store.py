@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -43,8 +43,12 @@ class Store:
     def claim(self, key: str) -> Iterator[None]:
         """Whoever else wants this reply waits for it. The lock dies with its process."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(self.folder / f"{key}.lock", mode=0o600):
+        lock = self.folder / f"{key}.lock"
+        with FileLock(lock, mode=0o600):
             yield
+        if self._path(key).exists():  # now nobody has a call to make, so the lock guards nothing
+            with suppress(OSError):
+                lock.unlink()
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.json"
