@@ -21,6 +21,8 @@ MissCause = Literal[
     "under the minimum",
     "no breakpoint",
     "new prefix",
+    "thinking dropped",
+    "unexplained",
 ]
 
 
@@ -91,6 +93,33 @@ class ModelCall(Event, kw_only=True, tag="model/call"):
     """Cut from a summary request to make it fit the window."""
 
 
+class CallWithoutUsage(Event, kw_only=True, tag="audit/no-usage"):
+    """In an audit: a call of the agent for which the log gives no token counts."""
+
+    call: int
+
+
+class OtherUsage(Event, kw_only=True, tag="audit/other-usage"):
+    """In an audit: usage that the log gives and that belongs to no one message."""
+
+    source: Literal["abandoned call", "run totals"]
+    usage: Usage
+    cost: Cost | None
+
+
+class AuditTotal(Event, kw_only=True, tag="audit/total"):
+    """In an audit: what is modelled, kept apart from what the log says. None where it cannot be had."""
+
+    predicted_usd: float | None
+    """The cache model's bill for the same calls."""
+    unexplained_usd: float | None
+    """What the `unexplained` misses cost beyond their prediction."""
+    unlogged_usd: float | None
+    """An estimate for what was billed and not logged: summary calls, and output whose count is a stub."""
+    timed: bool
+    """False if the log lacks times, so that those of the events are at the default pace."""
+
+
 class Reread(Event, kw_only=True, tag="model/reread"):
     """The extra call that the agent would have needed to fetch what was lost. Not part of the bill."""
 
@@ -119,6 +148,10 @@ class CompactionEnd(Event, kw_only=True, tag="compaction/end"):
     """False if the agent waited and no message was removed."""
     estimated: bool = False
     """In an audit: the log gives no start time."""
+    timed: bool = True
+    """False in an audit if the log does not tell how long it took."""
+    summary_tokens: int | None = None
+    """In an audit: the length of the real summary, if known."""
 
 
 class Prune(Event, kw_only=True, tag="compaction/prune"):

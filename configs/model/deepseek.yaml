@@ -1,15 +1,21 @@
-# DeepSeek's disk cache.
+# DeepSeek's disk cache, at off-peak prices.
 name: deepseek-flash  # the model whose list prices apply
 matches: deepseek  # recorded model names that get these rules, as a regular expression
 cache:  # what the provider's prompt cache does
   hits: prefix  # prefix (any shared start), breakpoint (only where a request ended) or none
   blockTokens: 64  # hits are rounded down to a multiple of this
   minTokens: 0  # shorter prefixes are not cached
-  ttlSeconds: null  # lifetime since the start of the last use; null is for ever
-  lookback: null  # how many messages back a breakpoint is found; null is any
+  ttlSeconds: 86400  # lifetime since the last use; null is for ever; over 300 pays a one-hour write price
+  ttlGrace: 0  # the share by which entries outlive a lifetime that is promised as a minimum
+  lookback: null  # how many positions are searched for a breakpoint, the request's end included; null is all
+  lookbackCounts: blocks  # blocks, or turns (replies do not count); adjacent tool results are one position
   billsWrites: false  # new prompt tokens are billed at the cacheWrite price
   cachesOutput: true  # the reply is cached too
   writeDelaySeconds: 0  # from the start of the response until a write can be read
+  dropsThinking: never  # a user turn rewrites the last turn's replies: never, logged (with thinking text) or always
+  missRate: 0  # the share of hits that is lost by chance
+variants:  # cache rules that differ, by a regular expression on the model's name
+  'reasoner|r1': {cachesOutput: false}  # its reasoning leads the reply, and is not sent back
 prices:  # USD per million tokens; null takes the list price from genai-prices
   input: null  # uncached prompt tokens
   cacheRead: null  # prompt tokens read from the cache

@@ -1,15 +1,22 @@
-# OpenAI before GPT-5.6.
+# OpenAI before GPT-5.6, with entries kept in memory for five to ten minutes.
 name: gpt-5.4  # the model whose list prices apply
-matches: 'gpt-(4|5(?!\.[6-9]))|^o[134]'  # recorded model names that get these rules, as a regular expression
+matches: 'gpt-(4|5(?!\.[6-9]))|(^|/)(o[134]\b|codex-mini)'  # recorded model names that get these rules, as a regular expression
 cache:  # what the provider's prompt cache does
   hits: prefix  # prefix (any shared start), breakpoint (only where a request ended) or none
   blockTokens: 128  # hits are rounded down to a multiple of this
   minTokens: 1024  # shorter prefixes are not cached
-  ttlSeconds: 1800  # lifetime since the start of the last use; null is for ever
-  lookback: null  # how many messages back a breakpoint is found; null is any
+  ttlSeconds: 450  # lifetime since the last use; null is for ever; over 300 pays a one-hour write price
+  ttlGrace: 0  # the share by which entries outlive a lifetime that is promised as a minimum
+  lookback: null  # how many positions are searched for a breakpoint, the request's end included; null is all
+  lookbackCounts: blocks  # blocks, or turns (replies do not count); adjacent tool results are one position
   billsWrites: false  # new prompt tokens are billed at the cacheWrite price
-  cachesOutput: false  # the reply is cached too
+  cachesOutput: true  # the reply is cached too
   writeDelaySeconds: 0  # from the start of the response until a write can be read
+  dropsThinking: always  # a user turn rewrites the last turn's replies: never, logged (with thinking text) or always
+  missRate: 0.02  # the share of hits that is lost by chance
+variants:  # cache rules that differ, by a regular expression on the model's name
+  'gpt-4': {dropsThinking: never}  # these do not reason
+  'gpt-5\.5': {blockTokens: 2048, ttlSeconds: 1800}  # wider intervals, and extended retention
 prices:  # USD per million tokens; null takes the list price from genai-prices
   input: null  # uncached prompt tokens
   cacheRead: null  # prompt tokens read from the cache

@@ -1,16 +1,21 @@
 """One model's cache and prices, as a replay uses them."""
 
-from harness.billing.cache import Cache, Prompt
+from harness.billing.cache import Cache
 from harness.billing.models import Model
 from harness.billing.prices import cost, prices_for
+from harness.billing.prompt import Prompt
 from harness.events import Cost, MissCause
 from harness.usage import Usage
+
+_SHORT_TTL_SECONDS = 300
+"""An entry that lives longer is written at the one-hour price, where the model has one."""
 
 
 class Account:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.prices = prices_for(model.name, model.prices)
+        hour_writes = (model.cache.ttl_seconds or 0) > _SHORT_TTL_SECONDS
+        self.prices = prices_for(model.name, model.prices, hour_writes)
         self.cache = Cache(model.cache)
         self._used = False
 
@@ -32,8 +37,12 @@ class Account:
 
     def reread_cost(self, prompt_tokens: int, fetched_tokens: int) -> Cost | None:
         """One more call that repeats the prompt, from the cache if there is one, and takes in new tokens."""
-        read = 0 if self.model.cache.hits == "none" else prompt_tokens
-        return cost(self.prices, self._usage(read, prompt_tokens - read + fetched_tokens, 0))
+        return cost(self.prices, self.follow_up(prompt_tokens, fetched_tokens))
+
+    def follow_up(self, sent_tokens: int, new_tokens: int, output: int = 0) -> Usage:
+        """The usage of a call that extends a prompt which was sent just before."""
+        read = self.cache.readable(sent_tokens)
+        return self._usage(read, sent_tokens - read + new_tokens, output)
 
     def _usage(self, read: int, fresh: int, output: int) -> Usage:
         rules = self.model.cache

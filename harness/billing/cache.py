@@ -1,15 +1,16 @@
 """A provider's prompt cache. It sees whole messages: a rewritten one misses from its first token."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from harness.billing.prompt import Lookback, Prompt, Thinking
 from harness.events import MissCause
-from harness.limits import Amount, Count, Positive
-from harness.messages import Message
+from harness.limits import Amount, Count, Positive, Share
 
-_MAX_BRANCHES = 8
+__all__ = ["Cache", "CacheRules", "Prompt"]
+
+_MAX_BRANCHES = 64
 
 
 @dataclass(frozen=True)
@@ -18,32 +19,14 @@ class CacheRules:
     block_tokens: Positive = 1
     min_tokens: Count = 0
     ttl_seconds: Amount | None = None
+    ttl_grace: Share = 0.0
     lookback: Positive | None = None
+    lookback_counts: Lookback = "blocks"
     bills_writes: bool = False
     caches_output: bool = False
     write_delay_seconds: Amount = 0.0
-
-
-class Prompt:
-    """A request as a cache sees it: a hash and a size for each prefix, starting with that of no message."""
-
-    def __init__(self, prefix_tokens: int, head: int, messages: Iterable[Message] = ()) -> None:
-        self.keys = [prefix_tokens]
-        self.totals = [prefix_tokens]
-        self.head = head
-        for message in messages:
-            self.append(message)
-
-    @property
-    def tokens(self) -> int:
-        return self.totals[-1]
-
-    def append(self, message: Message) -> None:
-        self.keys.append(hash((self.keys[-1], message.digest)))
-        self.totals.append(self.totals[-1] + message.tokens)
-
-    def truncate(self, messages: int) -> None:
-        del self.keys[messages + 1 :], self.totals[messages + 1 :]
+    drops_thinking: Thinking = "never"
+    miss_rate: Share = 0.0
 
 
 @dataclass
@@ -55,6 +38,9 @@ class _Branch:
     """The lengths at which entries were written."""
     readable_at: list[float]
     used_at: float
+
+    def shares_more(self, keys: list[int], length: int) -> bool:
+        return length < len(keys) and length < len(self.keys) and keys[length] == self.keys[length]
 
     def shared(self, keys: list[int]) -> int:
         length = min(len(keys), len(self.keys))
@@ -70,25 +56,34 @@ class Cache:
 
     def read(self, prompt: Prompt, now: float) -> tuple[int, MissCause | None]:
         """The tokens that hit, and the cache's own reason if it has seen more of the prompt than that."""
-        if self.rules.hits == "none":
-            return 0, None
         hit = seen = 0
         cause: MissCause | None = None
         for branch in reversed(self._branches):
+            if not branch.shares_more(prompt.keys, hit):
+                continue
             shared = branch.shared(prompt.keys)
             length, reason = self._reach(branch, shared, prompt, now)
             hit = max(hit, length)
             if shared > seen:
                 seen, cause = shared, reason
-            if hit == len(branch.keys):  # the usual step: it extends the latest request
-                break
         tokens = prompt.totals[hit - 1] if hit else 0
-        if 0 < tokens < self.rules.min_tokens:
-            return 0, "under the minimum"
-        return tokens - tokens % self.rules.block_tokens, cause if hit < seen else None
+        if hit == seen:
+            cause = "under the minimum" if 0 < tokens < self.rules.min_tokens else None
+        return self.readable(tokens), cause
+
+    def readable(self, tokens: int) -> int:
+        """How much of a stored prefix is billed as read."""
+        rules = self.rules
+        if rules.hits == "none" or tokens < rules.min_tokens:
+            return 0
+        # Chance misses are spread over all calls, so that no strategy is luckier than another.
+        tokens -= round(rules.miss_rate * tokens)
+        return tokens - tokens % rules.block_tokens
 
     def write(self, prompt: Prompt, now: float, begins_at: float) -> None:
         """Store a prompt whose response begins at `begins_at`."""
+        if self.rules.hits == "none":
+            return
         keys, readable_at = prompt.keys, begins_at + self.rules.write_delay_seconds
         branch = self._branch_for(prompt, now, readable_at)
         branch.keys += keys[len(branch.keys) :]
@@ -96,40 +91,50 @@ class Cache:
             branch.ends.append(len(keys))
             branch.readable_at.append(readable_at)
         branch.used_at = now
-        self._branches = [*self._branches[1 - _MAX_BRANCHES :], branch]
+        self._branches.append(branch)
+        del self._branches[:-_MAX_BRANCHES]
 
     def is_warm(self, now: float) -> bool:
-        return self.rules.hits != "none" and bool(self._branches) and self._alive(self._branches[-1], now)
+        return bool(self._branches) and self._alive(self._branches[-1], now)
 
     def _alive(self, branch: _Branch, now: float) -> bool:
-        return self.rules.ttl_seconds is None or now - branch.used_at <= self.rules.ttl_seconds
+        ttl = self.rules.ttl_seconds
+        return ttl is None or now - branch.used_at <= ttl * (1 + self.rules.ttl_grace)
 
     def _reach(self, branch: _Branch, shared: int, prompt: Prompt, now: float) -> tuple[int, MissCause]:
         """How much of the shared part can be read, and what would keep it from being all."""
+        rules = self.rules
         if not self._alive(branch, now):
             return 0, "expiry"
         entries = len(branch.ends)
         while entries and branch.readable_at[entries - 1] > now:
             entries -= 1
         reach = min(shared, branch.ends[entries - 1]) if entries else 0
-        if self.rules.hits == "prefix" or not reach:
-            return reach, "not yet readable"
+        cause: MissCause = "not yet readable" if reach < shared else "no breakpoint"
+        if (
+            rules.drops_thinking != "never"
+            and (kept := prompt.before_dropped(shared, rules.drops_thinking)) < reach
+        ):
+            reach, cause = kept, "thinking dropped"
+        if rules.hits == "prefix":
+            return reach, cause
         entry = bisect_right(branch.ends, reach)
-        if self.rules.lookback and entry and len(prompt.keys) - branch.ends[entry - 1] >= self.rules.lookback:
-            entry = 1  # too far back; the head has a breakpoint of its own
-        return branch.ends[
-            entry - 1
-        ] if entry else 0, "not yet readable" if reach < shared else "no breakpoint"
+        end = branch.ends[entry - 1] if entry else 0
+        if end and rules.lookback and not prompt.ends_within(end, rules.lookback, rules.lookback_counts):
+            end = branch.ends[0]  # the head has a breakpoint of its own
+        return end, cause
 
     def _branch_for(self, prompt: Prompt, now: float, readable_at: float) -> _Branch:
         """Take out the branch that the prompt extends, or else fork the one that it shares most with."""
         head = min(prompt.head + 1, len(prompt.keys))
-        best, most = _Branch([], [head], [readable_at], now), head - 1
+        parent, most = None, head - 1
         for position in reversed(range(len(self._branches))):
             branch = self._branches[position]
-            if self._alive(branch, now) and (shared := branch.shared(prompt.keys)) > most:
-                if shared == len(branch.keys):
+            if branch.shares_more(prompt.keys, most) and self._alive(branch, now):
+                parent, most = branch, branch.shared(prompt.keys)
+                if most == len(branch.keys):
                     return self._branches.pop(position)
-                entries = max(1, bisect_right(branch.ends, shared))
-                best, most = _Branch([], branch.ends[:entries], branch.readable_at[:entries], now), shared
-        return best
+        if parent is None:
+            return _Branch([], [head], [readable_at], now)
+        entries = max(1, bisect_right(parent.ends, most))
+        return _Branch([], parent.ends[:entries], parent.readable_at[:entries], now)

@@ -1,15 +1,23 @@
 """What tokens cost. List prices come from genai-prices; an unknown price stays unknown."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 from functools import cache
+from typing import TYPE_CHECKING
 
 from harness.events import Cost
 from harness.limits import Amount
 from harness.usage import Usage
 
+if TYPE_CHECKING:
+    from genai_prices.types import PriceCalculation
+
 # Some prices change by date and by hour. A fixed moment keeps results reproducible.
 PRICED_AT = datetime(2027, 1, 1, 12, tzinfo=UTC)
+# What gateways, Bedrock and clients put around a model's name.
+_DECORATION = re.compile(r"^.*/|(\w+\.)?anthropic\.|-v\d+:\d+|\[\w+\]")
 
 
 @dataclass(frozen=True)
@@ -52,11 +60,22 @@ def cost(prices: Prices, usage: Usage) -> Cost | None:
     )
 
 
-def prices_for(name: str, overrides: Rates) -> Prices:
+def total_usd(costs: Iterable[Cost | None]) -> float | None:
+    """Unknown if any part is."""
+    total = 0.0
+    for part in costs:
+        if part is None:
+            return None
+        total += part.total
+    return round(total, 8)
+
+
+@cache
+def prices_for(name: str, overrides: Rates, hour_writes: bool = False) -> Prices:
     """The model's list prices under the user's overrides. Cache rates that nobody gives equal the input's."""
-    listed = ((0, Rates()),) if None not in astuple(overrides) else list_prices(name) or ((0, Rates()),)
+    listed = () if None not in astuple(overrides) else list_prices(name, hour_writes)
     tiers = []
-    for above, rates in listed:
+    for above, rates in listed or ((0, Rates()),):
         merged = (
             own if own is not None else rate
             for own, rate in zip(astuple(overrides), astuple(rates), strict=True)
@@ -71,15 +90,15 @@ def prices_for(name: str, overrides: Rates) -> Prices:
 
 
 @cache
-def list_prices(name: str) -> tuple[tuple[int, Rates], ...]:
-    from genai_prices import Usage, calc_price  # a tenth of a second that the default model does not need
+def list_prices(name: str, hour_writes: bool = False) -> tuple[tuple[int, Rates], ...]:
+    """With `hour_writes`, a write has the price of a one-hour entry where the model has one."""
+    if (listing := _listing(name)) is None:
+        return ()
     from genai_prices.types import TieredPrices
 
-    try:
-        price = calc_price(Usage(), name.rpartition("/")[2], genai_request_timestamp=PRICED_AT).model_price
-    except LookupError:
-        return ()
-    rates = [price.input_mtok, price.cache_read_mtok, price.cache_write_mtok, price.output_mtok]
+    price = listing.model_price
+    write = (hour_writes and price.cache_write_1h_mtok) or price.cache_write_mtok
+    rates = [price.input_mtok, price.cache_read_mtok, write, price.output_mtok]
     starts = {tier.start for rate in rates if isinstance(rate, TieredPrices) for tier in rate.tiers}
 
     def at(rate: object, start: int) -> float | None:
@@ -88,3 +107,18 @@ def list_prices(name: str) -> tuple[tuple[int, Rates], ...]:
         return None if rate is None else float(str(rate))
 
     return tuple((start, Rates(*(at(rate, start) for rate in rates))) for start in sorted({0, *starts}))
+
+
+def listed_window(name: str) -> int | None:
+    listing = _listing(name)
+    return listing.model.context_window if listing else None
+
+
+@cache
+def _listing(name: str) -> "PriceCalculation | None":
+    from genai_prices import Usage, calc_price  # a tenth of a second that the default model does not need
+
+    try:
+        return calc_price(Usage(), _DECORATION.sub("", name), genai_request_timestamp=PRICED_AT)
+    except LookupError:
+        return None
