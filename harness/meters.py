@@ -30,7 +30,7 @@ class _Estimate(Meter):
         if not recording.tools:
             return recording.prefix_tokens
         # What the log omits has no text to estimate from, so it keeps its calibrated size.
-        omitted = recording.prefix_tokens - tool_tokens(recording.tools, recording.tokenizer)
+        omitted = max(0, recording.prefix_tokens - tool_tokens(recording.tools, recording.tokenizer))
         tools = [tool.get("function", tool) for tool in recording.tools]
         text = json.dumps(tools, ensure_ascii=False, separators=(",", ":"))
         return omitted + self.size(Message("system", text))
