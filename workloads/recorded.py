@@ -11,6 +11,7 @@ from harness.recording import Recording, Skipped
 from harness.tokens import Tokenizer
 
 from .calibration import calibrate
+from .implied import with_implied_settings
 from .log_files import find_logs
 from .readers import own, read_log
 
@@ -53,10 +54,14 @@ class Recorded:
                 raise HarnessError(f"{name}: {error}") from error
             yield Skipped(name, str(error))
             return
-        size = _as_saved if reader is own else calibrate
+        size = _as_saved if reader is own else _calibrated
         for number, recording in enumerate(found, 1):
             named = replace(recording, name=f"{name}#{number}" if len(found) > 1 else name)
             yield size(named, tokenizer, self.step_seconds)
+
+
+def _calibrated(recording: Recording, tokenizer: Tokenizer, step_seconds: float) -> Recording:
+    return with_implied_settings(calibrate(recording, tokenizer, step_seconds))
 
 
 def _as_saved(recording: Recording, tokenizer: Tokenizer, step_seconds: float) -> Recording:

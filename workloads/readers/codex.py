@@ -139,10 +139,10 @@ class _Rollout:
 
     def _context(self, payload: Record, summary: str) -> list[int | Message] | None:
         history = payload.get("replacement_history")
+        if not summary:  # it is encrypted, or was removed from the log
+            return None
         if not history:
-            return [Message("user", summary, checkpoint=True)] if summary else None
-        if any(item.get("type") in ("compaction", "compaction_summary") for item in history):
-            return None  # encrypted
+            return [Message("user", summary, checkpoint=True)]
         positions = {(message.role, message.text): at for at, message in enumerate(self.log.messages)}
         context: list[int | Message] = []
         for message in filter(None, (_message(item, None) for item in history)):

@@ -51,7 +51,7 @@ def recorded_call(usage: Usage, model: Any, hour_cache_write: int = 0, reasoning
     return RecordedCall(
         None if usage == Usage() else usage,
         str(model) if model else None,
-        min(hour_cache_write, usage.cache_write),
+        hour_cache_write,
         reasoning or None,
     )
 
