@@ -1,20 +1,23 @@
 """One row of `results.csv` from one event log. A value that is unknown is None, never 0."""
 
-from collections.abc import Iterable
 from typing import Any
 
+from harness.billing.prices import total_usd
 from harness.event_log import EventLog
 from harness.events import (
+    AuditTotal,
     CallWasted,
+    CallWithoutUsage,
     CompactionEnd,
     CompactionStart,
-    Cost,
     ModelCall,
+    OtherUsage,
     Overflow,
     Prune,
     Refusal,
     Reread,
 )
+from harness.providers.columns import provider_columns
 from harness.retention.events import RetentionTotal
 
 Row = dict[str, Any]
@@ -26,6 +29,7 @@ MEASURES = (
     *("cost_usd", "cost_with_rereads_usd", "wasted_usd", "predicted_cost_usd", "peak_tokens", "final_tokens"),
     *("facts_total", "facts_kept", "facts_stale", "asked_total", "asked_kept"),
     *("names_needed", "names_lost", "lines_needed", "lines_lost", "stand_in"),
+    *("stall_estimated", "unexplained_usd", "unlogged_usd"),
 )
 
 
@@ -36,6 +40,9 @@ def row_of(log: EventLog) -> Row:
     row |= dict.fromkeys(MEASURES)
     if end.status == "ok":
         row |= _activity(log) | _bill(log) | _retention(log)
+        if log.of(AuditTotal):
+            row |= _audited(log, row)
+    row |= provider_columns(log)
     return row | {
         "provider": header.provider,
         "model": " ".join(header.prices),
@@ -72,7 +79,7 @@ def _activity(log: EventLog) -> Row:
 
 
 def _bill(log: EventLog) -> Row:
-    calls = log.of(ModelCall)
+    calls: list[ModelCall | OtherUsage] = [*log.of(ModelCall), *log.of(OtherUsage)]
     wasted = {event.call for event in log.of(CallWasted)}
     return {
         "input_tokens": sum(call.usage.input for call in calls),
@@ -84,18 +91,39 @@ def _bill(log: EventLog) -> Row:
             [*(call.cost for call in calls), *(r.cost for r in log.of(Reread))]
         ),
         "wasted_usd": total_usd(
-            call.cost for call in calls if call.purpose == "summary" and call.call in wasted
+            call.cost for call in log.of(ModelCall) if call.purpose == "summary" and call.call in wasted
         ),
     }
 
 
-def total_usd(costs: Iterable[Cost | None]) -> float | None:
-    total = 0.0
-    for cost in costs:
-        if cost is None:
-            return None
-        total += cost.total
-    return round(total, 8)
+def _audited(log: EventLog, row: Row) -> Row:
+    """What differs for a recorded run: usage outside the calls, and all that the log leaves unknown."""
+    total, ends = log.of(AuditTotal)[0], log.of(CompactionEnd)
+    began = {start.compaction_id: start.time for start in log.of(CompactionStart)}
+    stalls = [round(end.time - began[end.compaction_id], 3) for end in ends]
+    abandoned = sum(other.source == "abandoned call" for other in log.of(OtherUsage))
+    unknown = ["compute_ms"]
+    if not all(end.timed for end in ends):
+        unknown += ["stall_ms", "max_stall_ms"]
+    if not total.timed:
+        unknown += ["wall_ms"]
+    if row["summary_calls"] < len(ends):
+        unknown += ["summary_calls", "wasted_calls", "wasted_usd"]
+    if not log.of(ModelCall):
+        unknown += ["peak_tokens"]
+    if not log.of(ModelCall) and not log.of(OtherUsage):
+        unknown += _bill(log)
+    if not log.of(RetentionTotal):
+        unknown += ["cost_with_rereads_usd"]
+    return {
+        "calls": row["calls"] + len(log.of(CallWithoutUsage)) + abandoned,
+        "stall_ms": round(sum(stalls), 3),
+        "max_stall_ms": max(stalls, default=0.0),
+        "stall_estimated": any(end.estimated for end in ends),
+        "predicted_cost_usd": total.predicted_usd,
+        "unexplained_usd": total.unexplained_usd,
+        "unlogged_usd": total.unlogged_usd,
+    } | dict.fromkeys(unknown)
 
 
 def _retention(log: EventLog) -> Row:

@@ -1,0 +1,31 @@
+"""The `audit` command."""
+
+from rich.console import Console
+
+from harness.audit.printout import print_audit
+from harness.cli.execute import execute
+from harness.cli.invocation import Invocation
+from harness.errors import HarnessError
+from harness.event_log import EventLog
+
+
+def audit(invocation: Invocation, paths: list[str]) -> int:
+    """Say what really happened in recorded logs: calls, tokens, cost, compactions and their stalls.
+
+    The cache model's predicted bill stands beside the real one.
+
+    examples:
+      python -m harness audit ~/.claude/projects workload.minTokens=50000
+      python -m harness audit session.jsonl model.prices.input=1 model.prices.output=4
+    """
+    fixed = {"strategy": "as-recorded", "workload": "recorded", "workload.path": paths}
+    if given := sorted(fixed.keys() & invocation.overrides.keys()):
+        raise HarnessError(
+            f"audit takes no {given[0]}; to replay, use compare strategies=[as-recorded,native]"
+        )
+    if invocation.multirun:
+        raise HarnessError("audit takes no sweep; use run -m strategy=as-recorded workload=recorded")
+    invocation.overrides |= fixed
+    results, _ = execute(invocation, invocation.jobs())
+    print_audit(map(EventLog.read, results.paths), Console(highlight=False))
+    return int(bool(results.failures))
