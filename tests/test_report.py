@@ -12,6 +12,8 @@ from made_up_logs import log
 from rich.console import Console
 
 from harness.event_log import EventLog, find_logs
+from harness.events import AuditTotal
+from harness.providers.events import Probe
 from harness.report.results import Results
 from harness.report.terminal import print_results
 from harness.retention.events import RetentionChange
@@ -138,6 +140,17 @@ def test_the_terminal_says_what_a_failure_left_out():
     assert re.search(r"^a .* \$2\.000", text, re.MULTILINE)
     assert re.search(r"^b FAILED 1/3 .* \$2\.000", text, re.MULTILINE)
     assert "the same 2 of 3 recordings" in text
+
+
+def test_the_terminal_shows_probes_and_predicted_cost_where_there_are_any():
+    marks = {"compacted": [True, False, False], "full": [True, True, False]}
+    probes = [
+        Probe(fact=n, context=c, correct=mark, cost=None) for c in marks for n, mark in enumerate(marks[c])
+    ]
+    audit = AuditTotal(predicted_usd=0.75, unexplained_usd=None, unlogged_usd=None, timed=True)
+    assert re.search(r"1/3 +2/3", printed([log("a", events=probes)]))
+    assert re.search(r"\$1.000 +\$0.750", printed([log("a", provider="recorded", events=[audit])]))
+    assert not re.search("probes|predicted", printed([log("a")]))
 
 
 def test_a_narrow_terminal_cuts_no_figure():

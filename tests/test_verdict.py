@@ -8,7 +8,7 @@ from made_up_logs import log, verdicts
 
 from harness.cli.overrides import parse
 from harness.event_log import EventLog, find_logs
-from harness.events import SpeculationEnd, SpeculationReady, SpeculationStart
+from harness.events import AuditTotal, SpeculationEnd, SpeculationReady, SpeculationStart
 from harness.report.dsh import patch_for
 from harness.report.notes import notes_on
 from harness.report.overrides import command_for, written
@@ -110,6 +110,12 @@ def test_one_unpriced_recording_is_left_out_of_every_cost():
     [verdict] = verdicts(logs)
     assert [one.cost for one in verdict.group.measured] == [2, 2]
     assert "Cost covers the 2 of 3 recordings where it is known." in notes_on(verdict.group)
+
+
+def test_cache_misses_of_a_real_bill_are_not_a_replayed_strategys_saving():
+    audit = AuditTotal(predicted_usd=1.5, unexplained_usd=8.0, unlogged_usd=0.5, timed=True)
+    said = advice(log("as-recorded", 10, provider="recorded", events=[audit]), log("native", 1.8))
+    assert "(at its predicted cost): cost -10.0%" in dict(said.points)["Baseline"]
 
 
 def test_as_recorded_has_nothing_to_paste():

@@ -52,6 +52,10 @@ class Configuration:
     compared: list[Run] = field(default_factory=list)
     """Empty if it failed too often to have figures."""
     bills: list[Bill] = field(default_factory=list)
+    costs: list[float] = field(default_factory=list)
+    """What it is ranked by, for each recording that has a bill."""
+    is_predicted: bool = False
+    """A recorded run among replayed ones, whose costs are what a replay would bill for its calls."""
     retention: float | None = None
 
     def add(self, run: Run) -> None:
@@ -123,7 +127,7 @@ class Configuration:
     @property
     def cost(self) -> float:
         """With re-reads, in its group's unit."""
-        return round(sum(self.bill), 8)
+        return round(sum(self.costs), 8)
 
     @cached_property
     def cost_known(self) -> bool:

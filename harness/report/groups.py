@@ -8,6 +8,7 @@ from typing import Any
 
 from harness.config.library import Config, dotted
 from harness.events import Header
+from harness.providers.endpoint import TRANSPORT_KEYS
 from harness.report import units
 from harness.report.configuration import (
     CONDITIONS,
@@ -21,8 +22,11 @@ from harness.report.configuration import (
 )
 from harness.report.digest import Run
 
-# These choose among a workload's recordings, and change none.
-_SELECTORS = tuple(f"workload.{key}" for key in ("seed", "seeds", "path", "limit", "minTokens"))
+# These choose among a workload's recordings or say how calls travel, and change no result.
+_INCIDENTAL = (
+    *(f"workload.{key}" for key in ("seed", "seeds", "path", "limit", "minTokens")),
+    *(f"provider.{key}" for key in TRANSPORT_KEYS),
+)
 
 
 class Group:
@@ -40,6 +44,8 @@ class Group:
         self.measured = [one for one in self.configurations if one.compared]
         self.priced, self.costed = self._give_bills()
         """Whether costs are USD and not weighted tokens, and the recordings that they are summed over."""
+        for one in self.measured:
+            self._give_costs(one)
         self._scored: dict[Measure, int] = {}
         self.measure = next((m for m in (FACTS, LINES) if any(self.kept(c, m) for c in self.measured)), None)
         for one in self.measured:
@@ -92,6 +98,17 @@ class Group:
             bills = (one.runs[key].usd if priced else one.runs[key].weighted_tokens for key in known)
             one.bills = list(filter(None, bills))
         return priced or not payers, known
+
+    def _give_costs(self, one: Configuration) -> None:
+        """A real bill holds cache misses that no replay has, which must not pass for a strategy's saving."""
+        rows = [one.runs[key].row for key in self.costed]
+        among_replays = one.recorded and not all(other.recorded for other in self.measured)
+        if among_replays and self.priced and one.bills and all(row["predicted_cost_usd"] for row in rows):
+            one.is_predicted = True
+            modelled = (row["predicted_cost_usd"] + (row["unlogged_usd"] or 0) for row in rows)
+            one.costs = [cost + bill.rereads for cost, bill in zip(modelled, one.bills, strict=True)]
+        else:
+            one.costs = [round(sum(bill), 8) for bill in one.bills]
 
 
 def groups_of(runs: Iterable[Run]) -> list[Group]:
@@ -151,7 +168,7 @@ def _scores(one: Configuration, measure: Measure) -> list[tuple[int, int]]:
 
 def _conditions(header: Header) -> Config:
     keys = dotted({key: header.config.get(key) for key in CONDITIONS})
-    return {key: value for key, value in keys.items() if key not in _SELECTORS or key in header.swept}
+    return {key: value for key, value in keys.items() if key not in _INCIDENTAL or key in header.swept}
 
 
 def _identity(header: Header) -> str:
@@ -187,7 +204,7 @@ def _give_titles(groups: list[Group]) -> None:
         first = group.configurations[0]
         given = {"workload": "documents"} | first.overrides | first.swept
         conditions.append(
-            {k: v for k, v in given.items() if is_condition(k) and (k not in _SELECTORS or k in first.swept)}
+            {k: v for k, v in given.items() if is_condition(k) and (k not in _INCIDENTAL or k in first.swept)}
         )
     titles = [settings_text(settings) or "default settings" for settings in _differing(conditions)]
     uses = Counter(titles)

@@ -1,7 +1,6 @@
 """What a reader must know to read a group's figures rightly."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 from harness.report.digest import CACHE_READ_WEIGHT, OUTPUT_WEIGHT
 from harness.report.groups import Group
@@ -30,16 +29,16 @@ def scope(group: Group) -> str:
 
 
 def setting(group: Group) -> list[str]:
-    def every(values: set[Any], show: Callable[[Any], str] = str) -> str:
-        return ", ".join(map(show, sorted(values))) if len(values) <= 3 else f"{len(values)} different"
+    def span(sizes: list[int]) -> str:
+        return " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
 
     headers = [run.header for run in group.runs]
-    window = every({header.window for header in headers}, "{:,}".format)
-    threshold = every({header.threshold for header in headers}, "{:,}".format)
+    window = span([header.window for header in headers])
+    threshold = span([header.threshold for header in headers])
     models = printable(named(sorted({model for header in headers for model in header.prices})))
     return [
         f"{scope(group)}: window {window}, threshold {threshold} tokens",
-        f"Provider: {every({header.provider for header in headers})}. Priced as: {models}.",
+        f"Provider: {named(sorted(header.provider for header in headers))}. Priced as: {models}.",
         f"{basis(group)}.",
     ]
 
@@ -92,11 +91,13 @@ def _audit(group: Group) -> Iterator[str]:
     for one in (one for one in group.measured if one.recorded):
         if untimed := sum(run.row["stall_ms"] is None for run in one.compared):
             yield f"The stall of {one.label} is empty: {count(untimed, 'log')} cannot tell how long it was."
-    if len({one.recorded for one in group.measured}) > 1:
-        yield (
-            "as-recorded has the log's own bill and times; the others are replayed. A difference in cost "
-            "that is smaller than the gap between its cost and its predicted cost means little."
-        )
+        if one.is_predicted:
+            yield (
+                f"{one.label} shows the log's own bill, but is ranked at {group.money(one.cost)}: "
+                "what a replay would bill for its calls, summaries and re-reads."
+            )
+        elif not all(other.recorded for other in group.measured):
+            yield f"{one.label} has the log's own bill and times, and the others are replayed."
 
 
 def _idle(group: Group) -> Iterator[str]:

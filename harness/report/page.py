@@ -24,6 +24,7 @@ from harness.report.verdict import Verdict
 from harness.report.wording import Advice, advice_for
 
 _PAGE = "report.html"
+_LINES_IN_VIEW = 18
 _CHART_FILE = re.compile(r"(\d+-)?(tradeoff|stall|cost|retention|context|heatmap|sweep-.+)\.(png|svg)")
 
 
@@ -85,12 +86,15 @@ def _verdicts(results: Results, options: Options) -> list[Verdict]:
 
 def _section(verdict: Verdict, charts: list[Chart], show_text: bool) -> Section:
     group = verdict.group
+    table = results_table([group])
+    if len(table.lines) > _LINES_IN_VIEW:
+        table.lines.sort(key=lambda line: (line.of is not verdict.pick, line.of not in verdict.rivals))
     return Section(
         verdict,
         advice_for(verdict),
         notes.setting(group),
         notes.notes_on(group),
-        results_table([group]),
+        table,
         _differences(verdict),
         facts_table(group),
         charts,

@@ -45,8 +45,7 @@ def cost_difference(one: Configuration, base: Configuration) -> Difference | Non
     """With re-reads, as a share of the base's."""
     if not (one.cost_known and base.cost_known):
         return None
-    ours, theirs = ([round(sum(bill), 8) for bill in c.bills] for c in (one, base))
-    return paired([a - b for a, b in zip(ours, theirs, strict=True)], theirs)
+    return paired([a - b for a, b in zip(one.costs, base.costs, strict=True)], base.costs)
 
 
 def stall_difference(one: Configuration, base: Configuration) -> Difference | None:

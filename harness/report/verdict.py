@@ -86,7 +86,7 @@ class Verdict:
         if one is self.pick:
             return "recommended"
         stall = "stall unknown" if one.worst_stall is None else "stalls"
-        broken = [stall] * (not self.is_quick(one)) + ["forgets"] * (not self.keeps_enough(one))
+        broken = [stall] * (not self.is_quick(one)) + [f"forgets{one.mark}"] * (not self.keeps_enough(one))
         return ", ".join(broken) or ("close rival" if one in self.rivals else "within limits")
 
     def telling(self, limit: int) -> list[Configuration]:

@@ -28,6 +28,11 @@ class Advice:
 
 def advice_for(verdict: Verdict) -> Advice:
     pick = verdict.pick
+    if all(one.recorded for one in verdict.group.configurations):
+        reason = (
+            "To weigh it against other strategies, use compare strategies=[as-recorded,native,background]."
+        )
+        return Advice("This is what was recorded.", reason)
     if not pick:
         return _no_pick(verdict)
     headline = "Keep what you run today" if pick.recorded else f"Take {pick.label}"
@@ -120,10 +125,8 @@ def _unranked(verdict: Verdict, pick: Configuration, unranked: list[Configuratio
         text = f"Its retention {why}, so it is not ranked against other strategies."
         if safe := next((c for c in verdict.within if not c.stand_in and c.retention is not None), None):
             text += f" With measured retention, take {safe.brief}: {_figures(verdict, safe)}."
-    elif stand_ins := [one.name for one in unranked if one.stand_in]:
-        text = (
-            f"A real model's summaries may keep more: retention rests on the stand-in for {named(stand_ins)}."
-        )
+    elif stand_ins := [one.brief for one in unranked if one.stand_in]:
+        text = f"Retention rests on the stand-in summariser for {named(stand_ins)}, so it is not ranked."
     else:
         text = f"Retention is unknown for {named(one.name for one in unranked)}."
     yield (
@@ -145,6 +148,8 @@ def _watermark(pick: Configuration) -> Iterator[Point]:
         return
     late = sum(run.late_speculations for run in pick.compared)
     text = "No summary that was made ahead of time was used, so its margin is unknown."
+    if any(run.slacks for run in pick.compared):
+        text = "Its summaries take no time to make, so any watermark is early enough."
     if pick.tightest:
         had, took = pick.tightest
         text = (
@@ -163,8 +168,9 @@ def _against_baseline(verdict: Verdict, pick: Configuration) -> Iterator[Point]:
         basis = f"95% intervals over {recordings:,} recordings"
         if recordings < MIN_RECORDINGS:
             basis = f"No interval: that takes {MIN_RECORDINGS} recordings, not {recordings}"
-        text = f"Against {base.brief}: cost {cost}, stall per recording {stall}, retention {retention}."
-        yield "Baseline", f"{text} {basis}."
+        modelled = " (at its predicted cost)" * base.is_predicted
+        changes = f"cost {cost}, stall per recording {stall}, retention {retention}"
+        yield "Baseline", f"Against {base.brief}{modelled}: {changes}. {basis}."
 
 
 def _limits(verdict: Verdict) -> Point:

@@ -73,7 +73,7 @@ def stall_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
 
 def cost_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
     group, strategies = verdict.group, [one for one in _in_order(verdict) if one.bills]
-    if not strategies or not any(one.cost for one in strategies):
+    if not strategies or not any(sum(one.bill) for one in strategies):
         return None
     shown = [*strategies, *[one for one in group.measured if one.control][:_MAX_CONTROLS]]
     subtitle = "The whole conversation, summaries included, and the re-reads that lost material would force."
@@ -89,11 +89,11 @@ def cost_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
             )
             entries.append((bars[0], name))
             ends = [end + width for end, width in zip(ends, widths, strict=True)]
-    right = 1.04 * max(one.cost for one in shown if one.cost <= 1.3 * max(ends))
+    right = 1.04 * max(sum(one.bill) for one in shown if sum(one.bill) <= 1.3 * max(ends))
     for row, one in enumerate(shown):
-        marker = ">" if one.cost > right else control_marker(one) if one.control else "o"
+        marker = ">" if sum(one.bill) > right else control_marker(one) if one.control else "o"
         axes.plot(
-            min(one.cost, right),
+            min(sum(one.bill), right),
             row,
             marker,
             color=colour(one),
@@ -107,8 +107,8 @@ def cost_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
     _remarks(
         axes,
         [
-            group.money(one.cost)
-            + " (off the scale)" * (one.cost > right)
+            group.money(sum(one.bill))
+            + " (off the scale)" * (sum(one.bill) > right)
             + " (re-reads unknown)" * (not one.cost_known)
             for one in shown
         ],

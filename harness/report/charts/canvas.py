@@ -81,7 +81,7 @@ class Palette:
 class Canvas:
     def __init__(self, title: str, subtitle: str, footer: str, height: float) -> None:
         self.title = title
-        subtitle, footer = textwrap.fill(subtitle, 135), textwrap.fill(footer, 160)
+        subtitle, footer = textwrap.fill(subtitle, 135), textwrap.fill(footer.replace("* ", "*\xa0"), 160)
         above, below = 0.68 + 0.17 * subtitle.count("\n"), 0.3 + 0.15 * footer.count("\n")
         total = height + above + below
         self.figure = Figure((_WIDTH, total), dpi=150, layout="constrained")

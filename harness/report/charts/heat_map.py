@@ -67,7 +67,8 @@ def _paint(
     for (y, x), value in np.ndenumerate(data):
         one, is_known = grid[y][x], not np.isnan(value)
         cross = "\N{MULTIPLICATION SIGN}" * bool(one and (one.failures or one.overflows))
-        if text := (panel.show(value) if written and is_known else "") + cross:
+        mark = one.mark if one and panel.is_retention else ""
+        if text := (panel.show(value) + mark if written and is_known else "") + cross:
             is_dark = is_known and sum(shades((value - low) / (high - low))[:3]) < 1.5
             axes.text(x, y, text, ha="center", va="center", size=8, color="white" if is_dark else INK)
         if one in picks:

@@ -32,7 +32,9 @@ def sweep_chart(sweep: Sweep, name: str, colour: Palette) -> Canvas:
         for index, ((strategy, rest), points) in enumerate(lines.items()):
             shade = graded(index, len(lines)) if alone and len(lines) > 1 else colour(_first(points))
             _plot(axes, values, points, panel, sweep, color=shade, marker=MARKERS[index], linewidth=1.7)
-            entries[(rest or strategy) if alone else f"{strategy} {rest}"] = key(shade, MARKERS[index], "-")
+            label = (rest or strategy) if alone else f"{strategy} {rest}".strip()
+            mark = "*" * any(one.stand_in for one in points.values())
+            entries[label + mark] = key(shade, MARKERS[index], "-")
         for points in controls.values() if panel.is_retention else ():
             _plot(axes, values, points, panel, sweep, color=colour(_first(points)), linewidth=0.7, zorder=1)
             entries["controls"] = key(colour(_first(points)), "", "-")

@@ -38,6 +38,7 @@ def tradeoff_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
     subtitle = "Best is bottom left for stall" + ", and top left for retention" * bool(group.measure) + "."
     if by_value:
         subtitle += f" Labels give {', '.join(map(short_key, shown[0].settings))}."
+    subtitle += " As-recorded stands at its predicted cost." * any(one.is_predicted for one in shown)
     stand_in = bool(group.measure) and any(one.stand_in for one in shown)
     canvas = canvas_for(group, "Trade-offs", subtitle, 4.4, shown_of(shown, group), STAND_IN * stand_in)
     panels = list(canvas.figure.subplots(1, 2 if group.measure else 1, squeeze=False)[0])
