@@ -7,7 +7,9 @@ import logging
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import accumulate
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from msgspec import structs
@@ -22,6 +24,9 @@ from harness.tokens import Tokenizer
 T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
+content_of = attrgetter("role", "text", "tool_calls", "tool_call_id")
+"""All of a message that a plug-in sees."""
+_pristine = lru_cache(maxsize=4096)(to_chat)  # only to compare with: never handed out
 
 
 class RoundTrip(Generic[T]):
@@ -33,11 +38,14 @@ class RoundTrip(Generic[T]):
             self._messages = context.messages
             self.sent = encode(self._messages)
 
-    def commit(self, returned: Any, decode: Callable[[Any], list[Message]]) -> None:
-        """Make `returned` the context. What came back unchanged is the very message that it was."""
+    def commit(self, returned: Any, decode: Callable[[Any, Sequence[Message]], list[Message]]) -> None:
+        """Make `returned` the context. What came back unchanged is the very message that it was.
+
+        `decode` is also given the messages that were sent.
+        """
         with self._session.stopwatch.paused():
             try:
-                messages = decode(returned)
+                messages = decode(returned, self._messages)
             except HarnessError as error:
                 raise HarnessError(f"{self._name} returned {error}") from None
             if not self._context.replace(0, len(self._messages), _restored(self._messages, messages)):
@@ -83,7 +91,8 @@ def visible_budget(context: Context) -> int:
 def request_of(context: Context, chats: Any) -> list[Message]:
     """A request to the model, in which the context's messages are as they were and so can read its cache."""
     with context._session.stopwatch.paused():
-        old, new = context.messages, from_chats(chats)
+        old = context.messages
+        new = from_chats(chats, old)
         return [new[i] if at is None else old[at] for i, at in enumerate(_origins(old, new))]
 
 
@@ -99,11 +108,17 @@ def to_chats(messages: Sequence[Message]) -> list[Chat]:
     return list(map(to_chat, messages))
 
 
-def from_chats(chats: Any) -> list[Message]:
+def from_chats(chats: Any, sent: Sequence[Message]) -> list[Message]:
     """Raises a HarnessError that says what `chats` is, if it is not a list of messages."""
     if not isinstance(chats, list | tuple):
         raise HarnessError(f"{'None' if chats is None else type(chats).__name__}, not a list of messages")
-    return [_checked(chat, index) for index, chat in enumerate(chats)]
+    # Most messages stay where they were, counted from one end or the other, and need no converting.
+    shift = len(sent) - len(chats)
+
+    def unchanged(chat: Any, position: int) -> Message | None:
+        return sent[position] if 0 <= position < len(sent) and chat == _pristine(sent[position]) else None
+
+    return [unchanged(c, i) or unchanged(c, i + shift) or _checked(c, i) for i, c in enumerate(chats)]
 
 
 def _checked(chat: Any, index: int) -> Message:
@@ -137,12 +152,14 @@ def _restored(old: Sequence[Message], new: Sequence[Message]) -> list[Message]:
         return structs.replace(message, checkpoint=not message.tool_calls)
 
     origins = _origins(old, new)
-    return [flagged(new[i], i) if at is None else old[at] for i, at in enumerate(origins)]
+    return [
+        flagged(new[i].with_text(new[i].text), i) if at is None else old[at] for i, at in enumerate(origins)
+    ]
 
 
 def _origins(old: Sequence[Message], new: Sequence[Message]) -> list[int | None]:
     """The old position of each new message, in linear time however often a text repeats."""
-    was, now = ([(m.role, m.text, m.tool_calls, m.tool_call_id) for m in side] for side in (old, new))
+    was, now = list(map(content_of, old)), list(map(content_of, new))
     tail = _shared(was[::-1], now[::-1])
     end = len(was) - tail
     head = _shared(was[:end], now[: len(now) - tail])

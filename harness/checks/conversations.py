@@ -101,7 +101,7 @@ def large_calls() -> Recording:
 
 @cache
 def large_system_prompt() -> Recording:
-    return _Script(system_tokens=LIMITS.threshold).work(18, tokens=120).done()
+    return _Script(system_tokens=LIMITS.threshold).work(24, tokens=120).done()
 
 
 @cache

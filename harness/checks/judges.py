@@ -131,16 +131,17 @@ def erased_arrivals(trial: Trial) -> Finding | None:
 
 
 def growing_summary(trial: Trial) -> Finding | None:
-    carried = False
+    first = 0
     for step in trial.steps:
         written = [message for message in step.after if message.time is None and message.role != "tool"]
         summaries = [m for m in written if m.checkpoint or STAMP in m.text]
         tokens = sum(message.tokens for message in summaries)
-        carried = carried or bool(summaries)
-        if tokens > 2 * LIMITS.max_tokens or len(summaries) > _MAX_SUMMARIES:
-            detail = f"it carries {tokens:,} tokens of summary in {len(summaries)} of its messages"
-            return Finding("warn", f"{detail}; maxTokens is {LIMITS.max_tokens:,}", step.number)
-    return None if carried else Finding("skip", "it wrote no summary")
+        first = first or tokens
+        if len(summaries) > _MAX_SUMMARIES:
+            return Finding("warn", f"{len(summaries)} summaries have piled up", step.number)
+        if tokens > 2 * max(first, LIMITS.max_tokens):
+            return Finding("warn", f"its summary grew from {first:,} to {tokens:,} tokens", step.number)
+    return None if first else Finding("skip", "it wrote no summary")
 
 
 def _stands_for(step: Step, messages: Iterable[Message]) -> bool:

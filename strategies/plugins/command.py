@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -67,10 +68,10 @@ class Command(AtThreshold):
         return done
 
 
-def _decode(done: subprocess.CompletedProcess[bytes]) -> list[Message]:
+def _decode(done: subprocess.CompletedProcess[bytes], sent: Sequence[Message]) -> list[Message]:
     try:
         reply = json.loads(done.stdout)
-        return from_chats(reply.get("messages", reply) if isinstance(reply, dict) else reply)
+        return from_chats(reply.get("messages", reply) if isinstance(reply, dict) else reply, sent)
     except (ValueError, RecursionError) as error:
         raise HarnessError(f"output that is not JSON ({error}){_quoted(done.stderr)}") from None
     except HarnessError as error:

@@ -29,11 +29,11 @@ class _LangChain(AtThreshold):
         from .langchain_bridge import untraced
 
         # A LangChain agent holds its system prompt apart from the messages that middleware sees.
-        head = context.messages[: context.head]
-        trip = RoundTrip(context, "LangChain", lambda messages: self._codec.encode(messages[len(head) :]))
+        head = context.head
+        trip = RoundTrip(context, "LangChain", lambda messages: self._codec.encode(messages[head:]))
         with untraced():
             compacted = await self.compact(trip.sent, context)
-        trip.commit(compacted, lambda messages: [*head, *self._codec.decode(messages)])
+        trip.commit(compacted, lambda messages, sent: [*sent[:head], *self._codec.decode(messages)])
 
     @abstractmethod
     async def compact(self, messages: "list[AnyMessage]", context: Context) -> "list[AnyMessage]": ...

@@ -22,6 +22,7 @@ from langsmith import tracing_context
 from harness.chat import from_chat
 from harness.context import Context
 from harness.messages import Message
+from harness.round_trip import content_of
 from harness.summary_calls import ModelError
 
 
@@ -34,18 +35,20 @@ class Codec:
     """Converts each message once. LangChain's compactors copy a message to change it."""
 
     def __init__(self) -> None:
-        self._encoded: dict[bytes, AnyMessage] = {}
-        self._origins: dict[int, Message] = {}
+        self._encoded: dict[object, AnyMessage] = {}
+        self._decoded: dict[int, Message] = {}
 
     def encode(self, messages: Sequence[Message]) -> list[AnyMessage]:
-        for message in messages:
-            if message.digest not in self._encoded:
-                encoded = self._encoded[message.digest] = _to_langchain(message)
-                self._origins[id(encoded)] = message
-        return [self._encoded[message.digest] for message in messages]
+        return [self._encoded.get(content_of(m)) or self._pair(m, _to_langchain(m))[1] for m in messages]
 
-    def decode(self, messages: Sequence[BaseMessage]) -> list[Message]:
-        return [self._origins.get(id(message)) or _from_langchain(message) for message in messages]
+    def decode(self, messages: Sequence[AnyMessage]) -> list[Message]:
+        return [self._decoded.get(id(m)) or self._pair(_from_langchain(m), m)[0] for m in messages]
+
+    def _pair(self, ours: Message, theirs: AnyMessage) -> tuple[Message, AnyMessage]:
+        # An id is known only while its object is kept, or a later object could take it over.
+        if self._encoded.setdefault(content_of(ours), theirs) is theirs:
+            self._decoded[id(theirs)] = ours
+        return ours, theirs
 
 
 class BilledModel(BaseChatModel):
