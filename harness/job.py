@@ -88,13 +88,16 @@ class Job:
         chosen = build(self.config["provider"], "provider")
         return chosen if isinstance(chosen, Endpoint) else None
 
-    def provider(self, run_id: str, turns: Turns | None = None, estimate: Estimate | None = None) -> Provider:
+    def provider(
+        self, recording: Recording, turns: Turns | None = None, estimate: Estimate | None = None
+    ) -> Provider:
         if self.endpoint is None:
             provider: Provider = build(self.config["provider"], "provider")
             return provider
         from harness.providers.remote import Remote  # a simulated run has no use for its imports
 
-        return Remote(self.endpoint, run_id, self.ledger, turns or Turns(), estimate)
+        run_id, arm_id = self.run_id(recording), self._arm_id(recording)
+        return Remote(self.endpoint, run_id, arm_id, self.ledger, turns or Turns(), estimate)
 
     @property
     def tokenizer(self) -> Tokenizer:
@@ -119,13 +122,15 @@ class Job:
     def run_id(self, recording: Recording) -> str:
         ignored = {key for key in TRANSPORT_KEYS if self.endpoint and f"provider.{key}" not in self.swept}
         provider = {key: value for key, value in self.config["provider"].items() if key not in ignored}
-        identity = [
-            self.name,
-            self.config | {"provider": provider},
-            self.matched,
-            recording.name,
-            recording.digest,
-        ]
+        return self._digest(self.config | {"provider": provider}, recording.name, recording.digest)
+
+    def _arm_id(self, recording: Recording) -> str:
+        """Leaves out what does not shape the requests, so that other prices or more seeds cost nothing."""
+        ignored = ("model", "summaryModel", "probes", "provider", "workload")
+        return self._digest({k: v for k, v in self.config.items() if k not in ignored}, recording.digest)
+
+    def _digest(self, config: Config, *recording: str) -> str:
+        identity = [self.name, config, self.matched, *recording]
         return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:16]
 
     def run(
@@ -133,7 +138,7 @@ class Job:
     ) -> EventLog:
         """With `estimate`, a dry run that notes there each call it would pay for."""
         strategy = self.strategy()
-        provider = self.provider(self.run_id(recording), turns, estimate)
+        provider = self.provider(recording, turns, estimate)
         setup = self._setup(recording, self.limits(recording, strategy), provider)
         header = self._header(recording, strategy, setup)
         if isinstance(strategy, AsRecorded):
@@ -143,7 +148,7 @@ class Job:
     def failed(self, recording: Recording, error: HarnessError) -> EventLog:
         """The log of a run that could not start, as when the settings do not suit the recording's window."""
         keys = replace(self.settings.over(recording.defaults), retain_tokens=0, headroom_tokens=None)
-        setup = self._setup(recording, keys.limits(), self.provider(self.run_id(recording)))
+        setup = self._setup(recording, keys.limits(), self.provider(recording))
         return EventLog(self._header(recording, self.strategy(), setup), [failure(error)])
 
     def _setup(self, recording: Recording, limits: Limits, provider: Provider) -> Setup:

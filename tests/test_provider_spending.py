@@ -148,7 +148,8 @@ def test_agent_calls_are_salted_by_run_and_paid_once(cli, server):
     assert sum(body["max_tokens"] == 1 for body in server.bodies) == 2 * int(row["calls"])
     openings = [body["messages"][0]["content"][:20] for body in server.bodies]
     assert len(set(openings)) == 2 and len(set(openings[: sent // 2])) == 1
-    assert table(cli(*words)) == table(first) and len(server.bodies) == sent
+    assert table(cli(*words)) == table(first)
+    assert cli(*words, "model=vllm").status == 0 and len(server.bodies) == sent
 
 
 def test_the_bill_follows_the_model_and_the_reported_cost_the_endpoint(cli, server):

@@ -30,13 +30,20 @@ class Remote:
     name: ClassVar[Literal["openai"]] = "openai"
 
     def __init__(
-        self, endpoint: Endpoint, run_id: str, ledger: Ledger, turns: Turns, estimate: Estimate | None
+        self,
+        endpoint: Endpoint,
+        run_id: str,
+        arm_id: str,
+        ledger: Ledger,
+        turns: Turns,
+        estimate: Estimate | None,
     ) -> None:
         self._endpoint, self._budget = endpoint, Budget(endpoint, ledger)
         self._store = Store(endpoint.store)
-        self._run_id, self._turns, self._estimate = run_id, turns, estimate
+        self._run_id, self._arm_id = run_id, arm_id
+        self._turns, self._estimate = turns, estimate
         self._asked: Counter[str] = Counter()
-        # The store knows a salted request by its run, so the salt can be new to the server every time.
+        # The store knows a salted request by its arm, so the salt can be new to the server every time.
         self._salt = f"[run {secrets.randbelow(10**9):09}]"
 
     def complete(self, request: Request) -> Reply:
@@ -53,7 +60,7 @@ class Remote:
         """A request made again within a run, say after a blank reply, gets a reply of its own."""
         endpoint = self._endpoint
         body = request_body(request, endpoint)
-        owner = self._run_id if self._is_salted(request) else None
+        owner = self._arm_id if self._is_salted(request) else None
         digest = key_of(endpoint.base_url.rstrip("/"), body, endpoint.drops_overflow, endpoint.repeat, owner)
         self._asked[digest] += 1
         return key_of(digest, self._asked[digest])
