@@ -50,6 +50,25 @@ class Context:
         return self._session.account.cache.is_warm(self.now)
 
     @property
+    def write_to_read_price(self) -> float:
+        """What a new prompt token costs, in cached ones. 10 if the price is unknown; 1 with no cache."""
+        return self._price_ratios[0]
+
+    @property
+    def output_to_read_price(self) -> float:
+        return self._price_ratios[1]
+
+    @property
+    def _price_ratios(self) -> tuple[float, float]:
+        account = self._session.account
+        if not account.prices or not account.prices[0].cache_read:
+            return 10.0, 50.0
+        tier, rules = account.prices[0], account.model.cache
+        write = tier.cache_write if rules.bills_writes else tier.input
+        read = write if rules.hits == "none" else tier.cache_read
+        return write / read, tier.output / read
+
+    @property
     def request_identity(self) -> str:
         """What a summary depends on besides its messages: provider, model, output cap and tools."""
         return self._session.request_identity

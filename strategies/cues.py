@@ -15,7 +15,7 @@ CODE = re.compile(r"```|\n\s*(?:def|class|fn|func|function|import|const) ")
 ENTITY = re.compile(r"`[^`\n]{1,80}`|\w/\w|\w\.(?:py|rs|go|ts|js|md|json|ya?ml|toml)\b")
 
 _ERROR_LINE = re.compile(
-    r"^[ \t]*(?:(?:[\w.]*(?:error|exception)|fatal|panic|failed|fail)\b[:\[ ]|(?:错误|失败|异常|报错)[:：]).*",
+    r"^[ \t]*(?:(?:[\w.]*(?:error|exception)|fatal|panic|failed|fail)\b[:\[ ]|(?:错误|失败|异常)[:：]).*",
     re.IGNORECASE | re.MULTILINE,
 )
 _ERROR_REACH = 2000  # an error stands near the start or the end of an output

@@ -136,7 +136,8 @@ def test_every_key_has_a_comment(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["native", "background", "deterministic", "semantic-structured", "priority", "masking"]
+    "name",
+    ["native", "background", "deterministic", "semantic-structured", "priority", "masking", "adaptive"],
 )
 def test_a_config_has_the_defaults_of_its_class(name):
     config = bundled("strategy", name)

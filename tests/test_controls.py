@@ -18,7 +18,7 @@ from harness.meters import Meter
 from harness.prepare import prepare
 from harness.providers.simulated import Simulated
 from harness.recording import Fact, Recording
-from harness.replay import Setup, run_replay
+from harness.replay_loop import Setup, run_replay
 from harness.retention.events import RetentionChange, RetentionTotal
 from harness.strategy import Control
 from harness.tokens import Tokenizer

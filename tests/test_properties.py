@@ -16,7 +16,10 @@ from harness.report.rows import row_of
 KEYS = {"context_window": 3000, "threshold_ratio": 0.6, "retain_ratio": 0.15, "max_tokens": 200}
 PRUNING = {"thresholdChars": 600, "headChars": 300, "tailChars": 100}
 CASES = [
-    *((name, {}) for name in ("native", "deterministic", "none", "truncate", "priority", "masking")),
+    *(
+        (name, {})
+        for name in ("native", "deterministic", "none", "truncate", "priority", "masking", "adaptive")
+    ),
     ("native", {"auto": False}),
     ("pruner", PRUNING),
     ("background", {"minShadowTokens": 0}),

@@ -13,7 +13,15 @@ from harness.config.targets import load_target
 from harness.errors import HarnessError, unknown
 from harness.strategy import Strategy
 
-STRATEGIES = ("native", "pruner", "background", "background-pruner", "deterministic", "semantic-structured")
+STRATEGIES = (
+    "native",
+    "pruner",
+    "background",
+    "background-pruner",
+    "deterministic",
+    "semantic-structured",
+    "adaptive",
+)
 CONTROLS = ("none", "keep-nothing", "recent", "bag-of-words", "oracle")
 
 Arm = tuple[str | None, Config]

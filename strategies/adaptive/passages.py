@@ -1,0 +1,106 @@
+"""Split a message into passages that make sense on their own: sentences of prose, blocks of code."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from harness.messages import Message, ToolCall
+
+from .. import cues
+
+USER, AGENT = "The user said", "The agent said"
+
+_BLOCK_LINES = 8
+_LONG_LINE = 400
+_LINE_NUMBER = re.compile(r"^ *\d+(?:\t|→|: ?| \| )", re.MULTILINE)
+_PROSE = re.compile(r"[^\W\d_]{2,} [^\W\d_]+ [^\W\d_]+ |[\u3040-\u9fff]{4}")
+_CODE = re.compile(r"^\s|[{(;,:]$|^(?://|#|\*|import |from )| :?= ")
+_SHOWS_A_FILE = re.compile(r"\b(?:cat|sed|nl|head|tail)\b[^|;&<>]*?([\w./-]+\.[a-z]\w{0,4})(?=[\s\"']|$)")
+_PATCH_PART = re.compile(r"^\*\*\* \w+ File: (.+)\n", re.MULTILINE)
+_REPLACED = re.compile(r"^old", re.IGNORECASE)
+
+
+class Piece(NamedTuple):
+    source: str
+    """The heading that it belongs under."""
+    text: str
+    is_file: bool = False
+
+    @property
+    def is_sentence(self) -> bool:
+        return self.text[-1] in ".!?。！？"
+
+
+class Reading(NamedTuple):
+    pieces: list[Piece]
+    replaced: list[str]
+    """Lines that an edit took out of a file."""
+
+
+def read(message: Message, call: ToolCall | None) -> Reading:
+    """`call` is the one that a tool result answers."""
+    if message.role == "tool":
+        path = viewed_file(call) if call else None
+        label = f"Output of {cues.one_line(call.name, 40)}" if call else "Output"
+        text = _LINE_NUMBER.sub("", message.text) if path else message.text
+        return Reading([Piece(path or label, part, bool(path)) for part in _split(text)], [])
+    reading = Reading(
+        [Piece(AGENT if message.role == "assistant" else USER, p) for p in _split(message.text)], []
+    )
+    for made in message.tool_calls:
+        _read_call(made, reading)
+    return reading
+
+
+def viewed_file(call: ToolCall) -> str | None:
+    if named := cues.paths(call):
+        return None if cues.writes(call) else named[0]
+    shown = _SHOWS_A_FILE.search((cues.command(call) or "")[:_LONG_LINE])
+    return shown and shown[1]
+
+
+def _read_call(call: ToolCall, reading: Reading) -> None:
+    given = cues.arguments(call)
+    _, *patches = _PATCH_PART.split(str(given.get("input") or call.arguments))
+    for path, patch in zip(patches[::2], patches[1::2], strict=True):
+        lines = patch.splitlines()
+        reading.replaced.extend(line[1:] for line in lines if line.startswith("-"))
+        after = "\n".join(line[1:] if line[:1] in "+ " else "" for line in lines if not line.startswith("-"))
+        reading.pieces.extend(Piece(path, part, True) for part in _split(after))
+    if patches:
+        return
+    path = next(iter(cues.paths(call)), None)
+    if not (path and cues.writes(call)):
+        text = cues.command(call) or f"{call.name} {call.arguments}"
+        reading.pieces.extend(Piece("The agent ran", part) for part in _split(text))
+        return
+    reading.pieces.append(Piece("The agent ran", f"{call.name} {path}"))
+    for key, text in _texts(given):
+        if _REPLACED.match(key):
+            reading.replaced.extend(text.splitlines())
+        elif text != path:
+            reading.pieces.extend(Piece(path, part, True) for part in _split(text))
+
+
+def _texts(given: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for key, value in given.items():
+        if isinstance(value, str):
+            yield key, value
+        elif isinstance(value, list):  # several edits in one call
+            yield from (pair for edit in value if isinstance(edit, dict) for pair in _texts(edit))
+
+
+def _split(text: str) -> Iterator[str]:
+    block: list[str] = []
+    for line in map(str.rstrip, text.splitlines()):
+        is_prose = bool(_PROSE.search(line, 0, _LONG_LINE)) and not _CODE.search(line[:_LONG_LINE])
+        stands_alone = is_prose or len(line) > _LONG_LINE
+        if block and (stands_alone or not line or len(block) == _BLOCK_LINES):
+            yield "\n".join(block)
+            block = []
+        if stands_alone:
+            yield from (sentence[:_LONG_LINE] for sentence in cues.sentences(line))
+        elif line:
+            block.append(line)
+    if block:
+        yield "\n".join(block)
