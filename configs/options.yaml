@@ -2,7 +2,8 @@
 out: null  # the folder for results; null makes a new one under results/runs
 resume: false  # go on in out, skipping the runs that it already holds
 save: null  # also write each recording to this FILE.json, or into this folder
-strategies: null  # compare: which ones; null is the five, background-pruner and the controls
+workers: null  # with hydra/launcher=joblib or ray: how many share the jobs; null is one for each core here
+strategies: null  # compare: which ones; null is the five, background-pruner, adaptive and the controls
 controls: null  # compare: add the reference marks; null adds them unless strategies is set
 arms: {}  # compare: named arms, as arms.NAME.strategy=background arms.NAME.precomputeAtRatio=0.5
 against: null  # compare: an earlier results folder; exit with 1 if stall, cost or retention got worse
@@ -13,6 +14,6 @@ margins:  # how much worse than in that folder is still accepted
 
 # The report that compare, sweeps and report write.
 maxStallMs: 1000  # recommend nothing whose worst stall is longer
-maxRetentionLoss: 0.05  # recommend nothing whose retention is further than this share under the best
+maxRetentionLoss: 0.05  # nor whose retention is further under the best candidate's; 0.05 is 5 points
 baseline: null  # what differences are measured from; null is as-recorded, else native, else the first
 showText: false  # list what each compaction lost; the page then quotes the conversation

@@ -136,7 +136,9 @@ def _overrides(strategy: StrategyLike, keys: Config) -> tuple[Config, Strategy |
 def _as_config(value: Any) -> Any:
     """In the terms of a config file: camelCase keys, and text for paths, functions and classes."""
     if isinstance(value, Mapping):
-        return {k if k.endswith("_target_") else camel(k): _as_config(item) for k, item in value.items()}
+        named = {key if key.endswith("_target_") else camel(key): item for key, item in value.items()}
+        # The endpoint spells the keys of extraBody, not we.
+        return {key: item if key.endswith("extraBody") else _as_config(item) for key, item in named.items()}
     if isinstance(value, list | tuple):
         return list(map(_as_config, value))
     if isinstance(value, os.PathLike):

@@ -52,6 +52,8 @@ class Header(Event, kw_only=True, tag="header"):
     """By model name: tiers of USD per million tokens, each for prompts over its `above`. None if unknown."""
     provider: Literal["simulated", "openai", "recorded"]
     control: bool = False
+    preset_overruled: bool = False
+    """The shared threshold is in force in place of the one that the strategy's preset has."""
     notes: tuple[str, ...] = ()
 
 

@@ -3,8 +3,10 @@
 import copy
 import hashlib
 import json
+import os
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from harness.audit.as_recorded import AsRecorded
@@ -12,7 +14,7 @@ from harness.billing.account import Account
 from harness.billing.models import choose_model
 from harness.config.build import build, build_as, camel
 from harness.config.compose import GROUPS, Loader, compose, strategy_name
-from harness.config.library import Config, bundled
+from harness.config.library import Config, bundled, dotted
 from harness.errors import HarnessError
 from harness.event_log import EventLog
 from harness.events import FORMAT_VERSION, Header
@@ -120,14 +122,28 @@ class Job:
         return self.settings.over(preset.over(recording.defaults)).limits()
 
     def run_id(self, recording: Recording) -> str:
+        return self._run_id(recording.name, recording.digest)
+
+    def wrote(self, header: Header) -> bool:
+        return header.run_id == self._run_id(header.recording, header.recording_digest)
+
+    def _run_id(self, *recording: str) -> str:
         ignored = {key for key in TRANSPORT_KEYS if self.endpoint and f"provider.{key}" not in self.swept}
         provider = {key: value for key, value in self.config["provider"].items() if key not in ignored}
-        return self._digest(self.config | {"provider": provider}, recording.name, recording.digest)
+        return self._digest(self.config | {"provider": provider}, *recording, *self._plug_in_digests)
 
     def _arm_id(self, recording: Recording) -> str:
         """Leaves out what does not shape the requests, so that other prices or more seeds cost nothing."""
         ignored = ("model", "summaryModel", "probes", "provider", "workload")
         return self._digest({k: v for k, v in self.config.items() if k not in ignored}, recording.digest)
+
+    @cached_property
+    def _plug_in_digests(self) -> list[str]:
+        """Of the files that the strategy's keys name, so that an edited plug-in is not resumed."""
+        values = [str(value) for value in dotted(self.config["strategy"]).values()]
+        names = [name for value in values for name in (value.rpartition(":")[0], *value.split())]
+        paths = filter(os.path.isfile, map(os.path.expanduser, names))
+        return [hashlib.sha256(Path(path).read_bytes()).hexdigest() for path in paths]
 
     def _digest(self, config: Config, *recording: str) -> str:
         identity = [self.name, config, self.matched, *recording]
@@ -171,7 +187,8 @@ class Job:
             for account in accounts
         }
         wanted = strategy.preferred_keys().threshold_ratio
-        if wanted and (self.matched or self.settings.threshold_ratio not in (None, wanted)):
+        overruled = bool(wanted) and (self.matched or self.settings.threshold_ratio not in (None, wanted))
+        if overruled:
             notes.append(
                 f"{self.name}: the shared threshold wins over its preset's thresholdRatio of {wanted}"
             )
@@ -198,5 +215,6 @@ class Job:
             prices=prices,
             provider=setup.provider.name,
             control=isinstance(strategy, Control),
+            preset_overruled=overruled,
             notes=tuple(notes),
         )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from harness.limits import Amount, Share
+from harness.limits import Amount, Positive, Share
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Options:
     out: str | None
     resume: bool
     save: str | None
+    workers: Positive | None
     strategies: list[str] | None
     controls: bool | None
     arms: dict[str, Any]

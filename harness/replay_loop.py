@@ -1,9 +1,14 @@
 """The replay loop: feed a recording to a strategy on a virtual clock, and log what happens."""
 
 import asyncio
+import gc
+import os
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib.resources import files
+from itertools import dropwhile
+from pathlib import Path
 from typing import Any
 
 from harness.billing.account import Account
@@ -37,6 +42,9 @@ from harness.usage import Usage
 
 _MAX_OVERFLOW_ROUNDS = 8
 _UNRECORDED = RecordedCall()
+_OUR_FOLDERS = tuple(
+    f"{folder}{os.sep}" for folder in (*asyncio.__path__, Path(__file__).parent, files("harness.strategies"))
+)
 
 
 @dataclass(frozen=True)
@@ -68,13 +76,21 @@ def run_replay(recording: Recording, strategy: Strategy, setup: Setup) -> list[E
             cause = replay.provider.error or error
             if isinstance(cause, FatalError):
                 raise cause from None
-            trace = traceback.format_exc() if cause is error else None
+            trace = _own_traceback(error) if cause is error else None
             replay.session.emit(failure(cause, trace))
         return list(replay.session.events)
 
 
 def failure(error: BaseException, trace: str | None = None) -> RunEnd:
     return RunEnd(status="failed", error=f"{type(error).__name__}: {error}", traceback=trace)
+
+
+def _own_traceback(error: BaseException) -> str:
+    """From the first frame that is the user's, if there is one."""
+    trace = traceback.TracebackException.from_exception(error)
+    own = list(dropwhile(lambda frame: frame.filename.startswith(_OUR_FOLDERS), trace.stack))
+    trace.stack = traceback.StackSummary.from_list(own or trace.stack)
+    return "".join(trace.format())
 
 
 class _Replay:
@@ -170,12 +186,8 @@ class _Replay:
         """Run the hook and log what it did. Returns the kind of change that it made, if any."""
         session, history = self.session, self.history
         current = session.open_pass = Pass(self.calls)
-        first_event, began, entered, before = (
-            len(session.events),
-            session.time_ms,
-            session.loop.now,
-            history.tokens,
-        )
+        first_event, before = len(session.events), history.tokens
+        began, entered = session.time_ms, session.loop.now
         await self._hook()
         if history.tokens > session.limits.window:
             await self._recover(current)
@@ -226,10 +238,15 @@ class _Replay:
     async def _hook(self) -> None:
         session = self.session
         reading = session.stopwatch.read()
+        collecting = gc.isenabled()
+        gc.disable()  # a sweep of the harness's heap is no stall of the strategy's
         try:
             await self.strategy.before_call(self.context)
         except ModelError as error:  # as in a real agent, a failed summary does not end the turn
             self.context.note("summary failed", reason=str(error))
+        finally:
+            if collecting:
+                gc.enable()
         session.computed_ms += (session.stopwatch.read() - reading) * 1000
 
     def _keep_error(self, _: object, details: dict[str, Any]) -> None:

@@ -3,10 +3,8 @@
 Converting is the harness's work, so it is kept off the stopwatch here, where strategies cannot do so.
 """
 
-import logging
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from operator import attrgetter
@@ -17,13 +15,11 @@ from msgspec import structs
 from harness.chat import Chat, from_chat, to_chat
 from harness.context import Context
 from harness.errors import HarnessError
-from harness.events import Refusal
 from harness.messages import Message
 from harness.tokens import Tokenizer
 
 T = TypeVar("T")
 
-logger = logging.getLogger(__name__)
 content_of = attrgetter("role", "text", "tool_calls", "tool_call_id")
 """All of a message that a plug-in sees."""
 _pristine = lru_cache(maxsize=4096)(to_chat)  # only to compare with: never handed out
@@ -48,26 +44,7 @@ class RoundTrip(Generic[T]):
                 messages = decode(returned, self._messages)
             except HarnessError as error:
                 raise HarnessError(f"{self._name} returned {error}") from None
-            if not self._context.replace(0, len(self._messages), _restored(self._messages, messages)):
-                self._explain_refusal()
-
-    def _explain_refusal(self) -> None:
-        *earlier, refusal = (event for event in self._session.events if isinstance(event, Refusal))
-        if all(event.fault != refusal.fault for event in earlier):
-            logger.warning(
-                f"{self._name}: its change before call {refusal.before_call} was refused, "
-                f"because {refusal.fault}. The history stays as it was."
-            )
-
-
-@contextmanager
-def refusals_unannounced() -> Iterator[None]:
-    """For a caller that reports them itself."""
-    was, logger.disabled = logger.disabled, True
-    try:
-        yield
-    finally:
-        logger.disabled = was
+            self._context.replace(0, len(self._messages), _restored(self._messages, messages))
 
 
 def visible_budget(context: Context) -> int:

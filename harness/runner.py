@@ -29,12 +29,23 @@ _Step = Callable[[Turns], Outcome]
 
 
 def run_jobs(
-    jobs: Sequence[Job], folder: Path, resume: bool = False, save_to: Path | None = None
+    jobs: Sequence[Job], folder: Path, resume: bool = False, among_others: bool = False
 ) -> Iterator[Outcome]:
-    """Each log is on disk before it is yielded, so an interruption loses only the runs under way."""
-    steps, turns = _steps(jobs, folder, resume, save_to), Turns()
+    """Each log is on disk before it is yielded, so an interruption loses only the runs under way.
+
+    `among_others` says that these jobs are one worker's share, and were checked with the rest.
+    """
+    if not among_others:
+        check_sizes([job for batch in _by_workload(jobs)[1:] for job in batch])  # the first checks itself
+    steps, turns = _steps(jobs, folder, resume, among_others), Turns()
     workers = min(job.endpoint.parallel_runs if job.endpoint else 1 for job in jobs)
     return (step(turns) for step in steps) if workers == 1 else turns.share(steps, workers)
+
+
+def check_sizes(jobs: Sequence[Job]) -> None:
+    """Raises if a workload cannot be loaded, or if a job's sizes do not suit its first recording."""
+    for batch in _by_workload(jobs):
+        next(_recordings(batch), None)
 
 
 def estimate_spending(jobs: Sequence[Job]) -> Estimate | None:
@@ -50,44 +61,46 @@ def estimate_spending(jobs: Sequence[Job]) -> Estimate | None:
     return estimate
 
 
-def by_workload(jobs: Sequence[Job]) -> list[list[Job]]:
+def save_recordings(jobs: Sequence[Job], to: Path) -> None:
+    for _, recording, only in _recordings(jobs):
+        if isinstance(recording, Recording):
+            if to.suffix == ".json" and not only:
+                raise HarnessError(
+                    f"save={to} names one file, and there are several recordings: name a folder"
+                )
+            save(recording, to if to.suffix == ".json" else to / f"{slug(recording.name)}.json")
+
+
+def _by_workload(jobs: Sequence[Job]) -> list[list[Job]]:
     batches: dict[str, list[Job]] = {}
     for job in jobs:
         batches.setdefault(json.dumps([job.config["workload"], job.config["encoding"]]), []).append(job)
     return list(batches.values())
 
 
-def _steps(jobs: Sequence[Job], folder: Path, resume: bool, save_to: Path | None) -> Iterator[_Step]:
-    for batch, recording, alone in _recordings(jobs):
+def _steps(jobs: Sequence[Job], folder: Path, resume: bool, among_others: bool) -> Iterator[_Step]:
+    for batch, recording, only in _recordings(jobs):
         if isinstance(recording, Skipped):
             yield partial(_skip, recording)
             continue
-        if save_to:
-            save(
-                recording, save_to if save_to.suffix == ".json" else save_to / f"{slug(recording.name)}.json"
-            )
         for job in batch:
             path = log_path(folder, job.name, recording.name, job.run_id(recording))
+            alone = only and len(jobs) == 1 and not among_others
             yield partial(_run, job, recording, folder / FILE_NAME if alone else path, resume)
 
 
 def _recordings(jobs: Sequence[Job]) -> Iterator[tuple[list[Job], Recording | Skipped, bool]]:
-    """Each recording with the jobs that replay it, and whether that makes the command's only run."""
-    for batch in by_workload(jobs):
+    """Each recording with the jobs that replay it, and whether it is the only one."""
+    batches = _by_workload(jobs)
+    for batch in batches:
         recordings = batch[0].workload().recordings(batch[0].tokenizer)
-        first = list(islice(recordings, 2 if len(jobs) == 1 else 1))
-        alone = len(jobs) == len(first) == 1
-        _check_limits(batch, first)
+        first = list(islice(recordings, 2))
+        only = len(batches) == len(first) == 1
+        if first and isinstance(first[0], Recording):
+            for job in batch:  # a recording may bring its own window, so only now can sizes be checked
+                job.limits(first[0], job.strategy())
         for recording in chain((first.pop(0) for _ in range(len(first))), recordings):
-            yield batch, recording, alone
-
-
-def _check_limits(jobs: Sequence[Job], recordings: Sequence[Recording | Skipped]) -> None:
-    """A recording may bring its own window, so only now can the sizes be checked against each other."""
-    for recording in recordings[:1]:
-        if isinstance(recording, Recording):
-            for job in jobs:
-                job.limits(recording, job.strategy())
+            yield batch, recording, only
 
 
 def _skip(skipped: Skipped, _: Turns) -> Skipped:
@@ -100,6 +113,9 @@ def _run(job: Job, recording: Recording, path: Path, resume: bool, turns: Turns)
         if log.header.run_id != job.run_id(recording):
             raise HarnessError(f"{path} is from other settings, so this run cannot resume it")
         if log.end.status == "ok":
+            if (log.header.job, log.header.swept) != (job.number, job.swept):  # the sweep has grown
+                log.header.job, log.header.swept = job.number, job.swept
+                log.write(path)
             return Finished(log, path)
     try:
         log = job.run(recording, turns)

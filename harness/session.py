@@ -74,10 +74,13 @@ class Session:
             raise HarnessError("the history can be changed only inside before_call, while the agent waits")
         if not 0 <= start <= end <= len(before):
             raise HarnessError(f"cannot replace messages {start} to {end} of {len(before)}")
-        after = [*before[:start], *map(self.history.sized, replacement), *before[end:]]
+        sized = list(map(self.history.sized, replacement))
+        written = [message for message in sized if message.time is None]
+        after = [*before[:start], *sized, *before[end:]]
         shorter = min(len(before), len(after))
         start = next((i for i in range(start, shorter) if before[i] != after[i]), shorter)
         if start == len(before) == len(after):
+            self.summary_calls.committed(written)  # a new summary may repeat the old one word for word
             return True
         if fault := find_fault(before, after, start, self.history.head):
             self.emit(Refusal(before_call=current.before_call, fault=fault))
@@ -90,6 +93,6 @@ class Session:
             current.rewritten += len(added)
         else:
             current.compacted = True
-        self.summary_calls.committed(added)
+        self.summary_calls.committed(written)
         self.history.rewrite(start, after[start:])
         return True

@@ -104,10 +104,14 @@ class SummaryCalls:
 
     def committed(self, added: Sequence[Message]) -> None:
         """Credit each reply of which half the lines reached the history, directly or through a later call."""
-        text = "\n".join(message.full_text for message in added)
-        for call in [call for call in reversed(self._uncommitted) if call.delivered]:
+        if not (waiting := [call for call in reversed(self._uncommitted) if call.delivered]):
+            return
+        text = "\n".join(message.full_text for message in added if message.role != "tool")
+        results = "\n".join(message.text for message in added if message.role == "tool")
+        for call in waiting:
             lines = [line for line in map(str.strip, call.reply.text.splitlines()) if line]
-            found = [line for line in lines if line in text]
+            # A pruned result may hold the lines that a summary quotes, so there only the whole reply counts.
+            found = lines if call.reply.text.strip() in results else [line for line in lines if line in text]
             if found and 2 * len(found) >= len(lines):
                 self._uncommitted.remove(call)
                 for line in found:  # an older reply with the same words earns nothing from them

@@ -13,6 +13,7 @@ import harness
 from harness import Message, round_trip
 from harness.config.targets import target_of
 from harness.events import ModelCall, Refusal
+from harness.report.results import Results
 from harness.strategies.plugins.function import Function
 
 SMALL = {"context_window": 8000, "max_tokens": 400}
@@ -95,9 +96,10 @@ def test_an_edit_in_place_is_a_prune_and_keeps_its_flags():
         (lambda m, _: m[:-2], "newest"),
     ],
 )
-def test_a_refusal_is_explained_once(compact, reason, caplog):
-    assert row(CHAT, compact, **SMALL)["refused_changes"] > 1
-    assert [reason in message for message in caplog.messages] == [True]
+def test_a_refusal_is_explained_once(compact, reason):
+    results = Results([harness.replay(CHAT, compact, **SMALL)])
+    assert results.rows[0]["refused_changes"] > 1
+    assert [reason in note for note in results.notes] == [True]
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ def test_the_cap_holds_across_threads(cli, server):
 
 def test_a_pickled_job_spends_from_the_same_cap_in_another_process(server, tmp_path):
     keys = dict(word.split("=") for word in server.keys) | {"provider.maxTotalTokens": 50_000}
-    job = Job.of(keys | {"contextWindow": 12_000, "maxTokens": 200}, ledger=Ledger.new())
+    job = Job.of(keys | {"contextWindow": 12_000, "maxTokens": 200}, ledger=Ledger.new(tmp_path))
     assert job.ledger.add("tokens", 49_000)
     code = (
         "import pickle, sys, pathlib; from harness.runner import run_jobs; "

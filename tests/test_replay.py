@@ -1,4 +1,7 @@
 import asyncio
+import os
+import subprocess
+import sys
 
 import pytest
 from chats import Hook, recording, row, step, tool_loop, waited_ms, watch, words
@@ -197,7 +200,8 @@ def test_a_bug_in_a_strategy_fails_the_run_and_gives_no_figures(where):
         else:
             asyncio.get_running_loop().call_later(1, {}.__getitem__, "bug")
 
-    log = harness.replay(tool_loop([100] * 3), Hook(hook))
+    with pytest.warns(harness.FailedRunWarning):
+        log = harness.replay(tool_loop([100] * 3), Hook(hook))
     result = row_of(log)
     assert (result["status"], result["stall_ms"], result["cost_usd"]) == ("failed", None, None)
     assert "KeyError" in log.end.error
@@ -220,3 +224,28 @@ def test_the_meter_moves_the_trigger_and_not_the_bill(meter, before_call):
     log = harness.replay(chat, "native", meter=meter, **keys)
     assert row_of(log)["compacted_before_calls"].split()[0] == before_call
     assert log.of(ModelCall)[1].usage.prompt == sum(message.tokens for message in chat.messages[:3])
+
+
+def test_a_held_summary_is_not_credited_for_lines_that_pruning_left():
+    chat = tool_loop([2200] * 4, 60)
+    keys = {"threshold_chars": 7000, "head_chars": 6000, "tail_chars": 500, "precompute_at_ratio": 0.5}
+    result = row(chat, "background-pruner", **keys, **SMALL | {"threshold_ratio": 0.8})
+    assert (result["prunes"], result["compactions"]) == (1, 0)
+    assert result["wasted_calls"] == result["summary_calls"] > 0
+
+
+def test_results_do_not_depend_on_the_hash_seed():
+    script = (
+        "import harness; frame = harness.compare(harness.load('support', seed=1), ['native', 'adaptive']);"
+        "print(frame[['cost_usd', 'facts_kept', 'names_lost']].to_csv())"
+    )
+    runs = [
+        subprocess.run(
+            [sys.executable, "-c", script],
+            env=os.environ | {"PYTHONHASHSEED": seed},
+            capture_output=True,
+            check=True,
+        )
+        for seed in "12"
+    ]
+    assert runs[0].stdout == runs[1].stdout

@@ -11,7 +11,6 @@ from harness.errors import HarnessError
 from harness.job import Job
 from harness.limits import SharedKeys
 from harness.recording import Recording
-from harness.round_trip import refusals_unannounced
 
 TIMEOUT_SECONDS = 30.0
 
@@ -80,8 +79,7 @@ def run_checks(job: Job, timeout: float = TIMEOUT_SECONDS) -> CheckReport:
             findings[scenario.name] = Finding("skip", "not run, since the strategy hung")
             continue
         if (key := (scenario.conversation, scenario.fault)) not in trials:
-            with refusals_unannounced():
-                trials[key] = run_trial(job, scenario.conversation(), scenario.fault, timeout)
+            trials[key] = run_trial(job, scenario.conversation(), scenario.fault, timeout)
         found = judges.harm(trials[key]) or (scenario.judge(trials[key]) if scenario.judge else None)
         findings[scenario.name] = found or Finding("pass")
     return CheckReport(job.name, findings)

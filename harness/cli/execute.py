@@ -1,6 +1,8 @@
 """Run a command's jobs, and write and print their results."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from rich.console import Console
@@ -9,42 +11,45 @@ from rich.text import Text
 
 from harness.cli.invocation import Invocation
 from harness.errors import HarnessError
-from harness.folder import claim_folder, release_if_unused
+from harness.event_log import EventLog
+from harness.folder import claim_folder, finished_logs, release_if_unused
 from harness.job import Job
 from harness.providers.ledger import Ledger, in_words
 from harness.recording import Skipped
 from harness.report.results import Results
 from harness.report.terminal import print_results
-from harness.runner import estimate_spending, run_jobs
+from harness.runner import Finished, Outcome, check_sizes, estimate_spending, run_jobs, save_recordings
+
+Advance = Callable[[int], None]
 
 
 def execute(invocation: Invocation, jobs: Sequence[Job]) -> tuple[Results, Path]:
     """However it ends, what has finished is in the table."""
     options, results = invocation.options, Results()
-    folder = claim_folder(options.out, invocation.line, options.resume)
-    save_to = Path(options.save).expanduser() if options.save else None
     errors = Console(stderr=True, soft_wrap=True)
-    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
-    ledger = Ledger.new()
+    folder = claim_folder(options.out, invocation.line, options.resume)
+    ledger = Ledger.new(folder.resolve())  # there, so that workers on other machines share it
     for job in jobs:
         job.ledger = ledger
     try:
+        if options.save:
+            save_recordings(jobs, Path(options.save).expanduser())
         if estimate := estimate_spending(jobs):
             errors.print(Text("\n".join(estimate.lines())))
-        with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as progress:
-            task = progress.add_task("Replaying", total=len(jobs))
-            for outcome in run_jobs(jobs, folder, options.resume, save_to):
+        with _progress(errors, len(jobs)) as advance:
+            launched = _launched(invocation, jobs, folder, advance) if invocation.launcher else None
+            for outcome in launched or run_jobs(jobs, folder, options.resume):
                 if isinstance(outcome, Skipped):
                     errors.print(Text(f"Skipped {outcome.name}: {outcome.reason}"))
                 else:
                     results.add(outcome.log, outcome.path)
-                    # Recordings are found one by one, so the total grows by a round of jobs at a time.
-                    progress.update(task, advance=1, total=-(-len(results) // len(jobs)) * len(jobs))
+                    advance(len(results))
     finally:
         if results:
             show(results, folder)
         if spent := [in_words(unit, total) for unit, total in ledger.totals().items() if total]:
             errors.print(Text(f"Spent: {' and '.join(spent)}."))
+        ledger.path.unlink(missing_ok=True)
         release_if_unused(folder)
     if not results:
         raise HarnessError("no recording could be replayed")
@@ -58,3 +63,37 @@ def show(results: Results, folder: Path) -> None:
     for failure in results.failures:
         Console(stderr=True).print(Text(failure), soft_wrap=True)
     console.print(Text(f"Results: {folder}"), soft_wrap=True)
+
+
+def _launched(
+    invocation: Invocation, jobs: Sequence[Job], folder: Path, advance: Advance
+) -> Iterator[Outcome]:
+    """A launcher says nothing until all is done, so progress and results are read off the folder."""
+    from harness.cli.launcher import (
+        launch,
+    )  # Hydra's plug-in search is slow, and a serial run has no use for it
+
+    def watch() -> None:
+        while not done.wait(0.5):
+            advance(len(finished_logs(folder)))
+
+    options, done = invocation.options, threading.Event()
+    check_sizes(jobs)
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield from launch(jobs, folder, options.resume, invocation.launcher, options.workers)
+    finally:
+        done.set()
+        for path in finished_logs(folder):
+            header = (log := EventLog.read(path)).header
+            if header.job < len(jobs) and jobs[header.job].wrote(header):  # else an earlier command's
+                yield Finished(log, path)
+
+
+@contextmanager
+def _progress(console: Console, jobs: int) -> Iterator[Advance]:
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("Replaying", total=jobs)
+        # Recordings are found one by one, so the total grows by a round of jobs at a time.
+        yield lambda done: progress.update(task, completed=done, total=max(1, -(-done // jobs)) * jobs)

@@ -1,5 +1,6 @@
 """What the user asked a command for, checked before anything runs."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,7 +20,9 @@ class Invocation:
     ) -> None:
         self.line = [command, *["-m"] * multirun, *arguments]
         self.multirun = multirun
-        fixed, self._points = parse(arguments, multirun)
+        self.launcher = [word for word in arguments if re.match(r"\+*hydra[/.]launcher\b", word)]
+        """Hydra's own overrides, as typed."""
+        fixed, self._points = parse([word for word in arguments if word not in self.launcher], multirun)
         known = [*keys_of(Options), *keys_of(Settings)]
         for key in [*fixed, *self._points[0]]:
             if (top := key.partition(".")[0]) not in known:
@@ -37,12 +40,18 @@ class Invocation:
         options = self.options
         if not comparing and (options.strategies is not None or options.arms):
             raise HarnessError("strategies and arms belong to compare; run takes strategy=NAME")
-        jobs: list[Job] = []
+        jobs: dict[str, Job] = {}
         for point in self._points:
             overrides = self.overrides | point
             arms: list[Arm] = [(None, overrides)]
             if comparing:
                 arms = arms_for(overrides, options.strategies, options.controls, options.arms, self._load)
             for name, arm in arms:
-                jobs.append(Job.of(arm, name, self._load, number=len(jobs), swept=point, matched=comparing))
-        return jobs
+                # An arm that lacks a swept key is the same at each of its values, so it runs once.
+                swept = {key: value for key, value in point.items() if arm.get(key) == value and key in arm}
+                if (identity := repr((name, arm))) not in jobs:
+                    number = len(jobs)
+                    jobs[identity] = Job.of(
+                        arm, name, self._load, number=number, swept=swept, matched=comparing
+                    )
+        return list(jobs.values())

@@ -21,9 +21,9 @@ class Ledger:
     path: Path
 
     @classmethod
-    def new(cls) -> "Ledger":
+    def new(cls, folder: Path) -> "Ledger":
         """Its file appears with the first paid call, and goes with this object but not with copies."""
-        ledger = cls(Path(tempfile.gettempdir()) / f"compaction-harness-{uuid.uuid4().hex}.spent")
+        ledger = cls(folder / f".compaction-harness-{uuid.uuid4().hex}.spent")
         weakref.finalize(ledger, ledger.path.unlink, missing_ok=True)
         return ledger
 
@@ -53,7 +53,7 @@ class Ledger:
 @cache
 def process_ledger() -> Ledger:
     """For jobs that belong to no command, so that a loop over `harness.replay` is capped too."""
-    return Ledger.new()
+    return Ledger.new(Path(tempfile.gettempdir()))
 
 
 def in_words(unit: Unit, amount: float) -> str:

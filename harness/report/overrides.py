@@ -28,7 +28,7 @@ def overrides_of(header: Header) -> Config:
 
 def command_for(header: Header) -> str:
     overrides = overrides_of(header)
-    if any("shared threshold wins" in note for note in header.notes):  # alone, the preset's would win
+    if header.preset_overruled:  # alone, the preset's would win
         overrides.setdefault("thresholdRatio", threshold_ratio(header))
     return shlex.join(["python", "-m", "harness", "run", *assignments(overrides)])
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from harness.config.library import Config
 from harness.event_log import EventLog, find_logs
-from harness.events import ModelCall
+from harness.events import ModelCall, Refusal
 from harness.files import write_whole
 from harness.report.digest import Run, digest
 from harness.report.rows import Row
@@ -53,7 +53,9 @@ class Results:
         no_price = [
             f"no price is known for {name}, so its cost is empty; set model.prices" for name in unpriced
         ]
-        for note in (*header.notes, *sorted(no_price)):
+        faults = dict.fromkeys(refusal.fault for refusal in log.of(Refusal))
+        refused = [f"a change by {header.strategy} was refused, because {fault}" for fault in faults]
+        for note in (*header.notes, *sorted(no_price), *refused):
             self.notes.setdefault(note, []).append(header.recording)
         if log.end.status == "failed":
             self.failures.append(

@@ -4,10 +4,13 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE
 from typing import Annotated
 
 from msgspec import Meta
@@ -54,18 +57,31 @@ class Command(AtThreshold):
         trip.commit(self._run(trip.sent.encode()), _decode)
 
     def _run(self, request: bytes) -> subprocess.CompletedProcess[bytes]:
-        try:
-            done = subprocess.run(
-                self._words, input=request, capture_output=True, timeout=self.timeout_ms / 1000
-            )
-        except subprocess.TimeoutExpired as error:
-            raise HarnessError(
-                f"{self.label} did not finish within strategy.timeoutMs={self.timeout_ms:.0f}"
-                + _quoted(error.stderr)
-            ) from None
+        with subprocess.Popen(
+            self._words, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
+        ) as run:
+            try:
+                stdout, stderr = run.communicate(request, timeout=self.timeout_ms / 1000)
+            except subprocess.TimeoutExpired as error:
+                raise HarnessError(
+                    f"{self.label} did not finish within strategy.timeoutMs={self.timeout_ms:.0f}"
+                    + _quoted(error.stderr)
+                ) from None
+            finally:
+                if run.returncode is None:
+                    _kill_with_children(run)
+        done = subprocess.CompletedProcess(self._words, run.returncode, stdout, stderr)
         if done.returncode:
             raise HarnessError(f"{self.label} exited with status {done.returncode}{_quoted(done.stderr)}")
         return done
+
+
+def _kill_with_children(run: subprocess.Popen[bytes]) -> None:
+    """A wrapper script's real program would otherwise go on running."""
+    if sys.platform == "win32":
+        run.kill()
+    else:
+        os.killpg(run.pid, signal.SIGKILL)
 
 
 def _decode(done: subprocess.CompletedProcess[bytes], sent: Sequence[Message]) -> list[Message]:
