@@ -1,6 +1,10 @@
+import gc
 import sys
 
-from harness.cli.main import main
-
 if __name__ == "__main__":
-    sys.exit(main())
+    gc.set_threshold(50_000)  # replays make many objects and hardly any cycles
+    from harness.cli.main import main
+
+    status = main()
+    gc.freeze()  # spares the exit a last sweep of every recording
+    sys.exit(status)

@@ -218,7 +218,7 @@ class _Replay:
         if current.compacted and self.recording.reinject:
             history.append(self.recording.reinject)
         compaction_id = self.compactions if current.compacted else None
-        self.retention.changed(history.messages, position, self.calls, compaction_id)
+        self.retention.changed(history.messages, position, self.calls, compaction_id, current.start)
         return "compaction" if current.compacted else "pruning"
 
     async def _recover(self, current: Pass) -> None:

@@ -1,6 +1,7 @@
 """The state of one replay that a strategy's actions touch. It holds nothing of the future."""
 
 import json
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -26,6 +27,8 @@ class Pass:
     changes: int = 0
     compacted: bool = False
     rewritten: int = 0
+    start: int = sys.maxsize
+    """Of the earliest change."""
 
 
 class Session:
@@ -89,6 +92,7 @@ class Session:
         added = [message for message in after[start:] if message not in old]
         same_shape = [m.role for m in before[start:]] == [m.role for m in after[start:]]
         current.changes += 1
+        current.start = min(current.start, start)
         if same_shape and not any(message.checkpoint for message in added):
             current.rewritten += len(added)
         else:

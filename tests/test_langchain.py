@@ -16,7 +16,7 @@ SMALL = {"context_window": 12_000, "max_tokens": 400}
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(langchain, "find_spec", lambda name: None)
-    with pytest.raises(harness.HarnessError, match=r"compaction-harness\[langchain\]"):
+    with pytest.raises(harness.HarnessError, match=r"\.\[langchain\]"):
         harness.replay(CHAT, "langchain-trim")
 
 

@@ -1,11 +1,11 @@
 """Follow the planted facts through one replay."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from harness.messages import Message
 from harness.recording import Recording
-from harness.retention.events import Source
+from harness.retention.events import FactTally, Source
 from harness.retention.facts import FactSheet, FactState
 
 
@@ -25,13 +25,13 @@ class AnswerKey:
     def judge(self, messages: Sequence[Message]) -> dict[int, FactState]:
         return self._sheet.judge(messages) if self.facts else {}
 
-    def last_stated(self, before: int) -> dict[int, int]:
-        """For each fact whose current value has arrived, the position of its newest statement."""
-        return {
-            fact: positions[bisect_left(positions, before) - 1]
-            for fact, positions in self._stated.items()
-            if positions[0] < before
-        }
+    def statements(self, messages: Iterable[Message]) -> list[tuple[int, bool]]:
+        """Each fact that a message states, and whether with its current value."""
+        return [found for m in messages for found in self._sheet.statements(m)] if self.facts else []
+
+    def stated_before(self, position: int) -> list[int]:
+        """The facts whose current value has arrived, oldest first."""
+        return [fact for fact, positions in self._stated.items() if positions[0] < position]
 
     def source(self, fact: int) -> Source:
         return self._messages[self._stated[fact][0]].role if fact in self._stated else "unstated"
@@ -47,3 +47,53 @@ class AnswerKey:
 
     def wording(self, fact: int) -> str:
         return f"{self.facts[fact].subject}: {self.facts[fact].value}"
+
+
+class FactFollower:
+    """The state of the facts stated so far, kept up as the context changes so that a pass costs what it moved."""
+
+    def __init__(self, key: AnswerKey) -> None:
+        self.curve = [FactTally()]
+        self._key = key
+        self._statements: Counter[tuple[int, bool]] = Counter()
+        self._stated_after: dict[int, int] = {}
+        """How many compactions had come when the recording last stated each fact."""
+        self._cohorts: Counter[int] = Counter()
+        """How many facts have each such number."""
+        self._kept: set[int] = set()
+        self._stale: set[int] = set()
+
+    def follow(
+        self, arrived: Sequence[Message], removed: Sequence[Message], added: Sequence[Message]
+    ) -> list[int]:
+        """Take in the recording's new messages, then a pass. Returns the facts that it stopped keeping."""
+        news, leaving, entering = map(self._key.statements, (arrived, removed, added))
+        for fact in (fact for fact, current in news if current):
+            if fact in self._stated_after:
+                self._cohorts[self._stated_after[fact]] -= 1
+            self._stated_after[fact] = len(self.curve) - 1
+            self._cohorts[len(self.curve) - 1] += 1
+        self._statements.update(news)
+        touched = {fact for fact, _ in (*news, *leaving, *entering) if fact in self._stated_after}
+        were_kept = {fact for fact in touched if self._statements[fact, True]}
+        self._statements.update(entering)
+        self._statements.subtract(leaving)
+        kept = {fact for fact in touched if self._statements[fact, True]}
+        self._kept -= touched
+        self._kept |= kept
+        self._stale -= touched
+        self._stale |= {fact for fact in touched - kept if self._statements[fact, False]}
+        return sorted(were_kept - kept)
+
+    def compacted(self) -> None:
+        curve = self.curve
+        curve.append(FactTally())
+        for before, facts in self._cohorts.items():
+            curve[-1 - before].total += facts
+        for fact in self._kept:
+            curve[-1 - self._stated_after[fact]].kept += 1
+        for fact in self._stale:
+            curve[-1 - self._stated_after[fact]].stale += 1
+
+    def tally(self) -> FactTally:
+        return FactTally(len(self._stated_after), len(self._kept), len(self._stale))

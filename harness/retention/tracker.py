@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
@@ -21,7 +21,7 @@ from harness.retention.events import (
 from harness.retention.facts import FactState
 from harness.retention.hindsight import Hindsight, Use
 from harness.retention.items import Item, is_line
-from harness.retention.planted import AnswerKey
+from harness.retention.planted import AnswerKey, FactFollower
 
 Key = TypeVar("Key")
 
@@ -45,44 +45,57 @@ class Retention:
         self._messages = recording.messages
         self._emit = emit
         self._hindsight, self._key = indexes(recording)
-        self._context: tuple[Message, ...] = ()
+        self._facts = FactFollower(self._key)
+        self._context: list[Message] = []
         self._position = 0
         """The context is `_context`, then the recording from here on."""
         self._compactions: list[int] = []
         """The position at which each came."""
         self._held: dict[bytes, frozenset[Item]] = {}
-        """By digest, for the messages of `_context`."""
         self._holders: Counter[Item] = Counter()
+        """How many messages of `_context` hold each item."""
         self._dropped_by: dict[Item, _Pass] = {}
         self._reread: set[int] = set()
         self._reread_tokens = 0
-        self._facts_curve = [FactTally()]
         self._names_curve = [UseTally()]
         self._lines_curve = [UseTally()]
 
     def changed(
-        self, messages: Sequence[Message], position: int, before_call: int, compaction_id: int | None
+        self,
+        messages: Sequence[Message],
+        position: int,
+        before_call: int,
+        compaction_id: int | None,
+        start: int = 0,
     ) -> None:
-        """A pass left `messages` as the context, when `position` messages of the recording had arrived."""
-        arrived = self._messages[self._position : position]
-        self._add(chain(arrived, messages))
-        dropped = [item for item in self._keep_only(messages) if self._hindsight.last_use[item] >= position]
-        self._dropped_by.update(dict.fromkeys(dropped, _Pass(before_call, compaction_id)))
+        """A pass left `messages` as the context, when `position` messages of the recording had arrived.
 
-        before, states = self._key.judge(self._context + arrived), self._key.judge(messages)
-        stated = self._key.last_stated(position)
-        forgotten = [fact for fact in stated if before.get(fact) == "kept" != states.get(fact)]
-        if compaction_id is not None:
-            self._extend_curves(position, stated, states)
-        self._context, self._position = tuple(messages), position
+        It touched nothing ahead of `start`.
+        """
+        arrived = self._messages[self._position : position]
+        self._context += arrived
+        removed, added = self._context[start:], messages[start:]
+        self._context[start:], self._position = added, position
         self._reread.clear()
+
+        self._holders.update(self._items(chain(arrived, added)))
+        leaving = Counter(self._items(removed))
+        self._holders.subtract(leaving)
+        dropped = [i for i in leaving if not self._holders[i] and self._hindsight.last_use[i] >= position]
+        self._dropped_by.update(dict.fromkeys(dropped, _Pass(before_call, compaction_id)))
+        forgotten = self._facts.follow(arrived, removed, added)
+        if compaction_id is not None:
+            self._compactions.append(position)
+            self._facts.compacted()
+            self._names_curve.append(UseTally())
+            self._lines_curve.append(UseTally())
 
         text = _lost_text(dropped, map(self._key.wording, forgotten))
         self._emit(
             RetentionChange(
                 before_call=before_call,
                 compaction_id=compaction_id,
-                facts=_tally(stated, states),
+                facts=self._facts.tally(),
                 facts_dropped=len(forgotten),
                 names_dropped=len(text.names),
                 lines_dropped=len(text.lines),
@@ -110,7 +123,7 @@ class Retention:
                 evicted=_tally(self._key.evicted(messages), states),
                 facts_by_kind=_tally_by((fact.kind for fact in facts), states),
                 facts_by_source=_tally_by(map(self._key.source, range(len(facts))), states),
-                facts_curve=self._facts_curve,
+                facts_curve=self._facts.curve,
                 names=_sum(self._names_curve),
                 lines=_sum(self._lines_curve),
                 names_curve=self._names_curve,
@@ -119,26 +132,11 @@ class Retention:
             )
         )
 
-    def _add(self, messages: Iterable[Message]) -> None:
-        new = {message.digest: message for message in messages if message.digest not in self._held}
-        held = {digest: self._hindsight.held_by(message) for digest, message in new.items()}
-        self._held |= held
-        self._holders.update(chain.from_iterable(held.values()))
-
-    def _keep_only(self, messages: Sequence[Message]) -> list[Item]:
-        """Forget every other message, and return the items that none holds any more."""
-        removed = self._held.keys() - {message.digest for message in messages}
-        leaving = Counter(chain.from_iterable(map(self._held.pop, removed)))
-        self._holders.subtract(leaving)
-        return [item for item in leaving if not self._holders[item]]
-
-    def _extend_curves(self, position: int, stated: dict[int, int], states: dict[int, FactState]) -> None:
-        self._compactions.append(position)
-        self._facts_curve.append(FactTally())
-        self._names_curve.append(UseTally())
-        self._lines_curve.append(UseTally())
-        for fact, at in stated.items():
-            _count(self._facts_curve[self._compactions_since(at)], states.get(fact))
+    def _items(self, messages: Iterable[Message]) -> Iterator[Item]:
+        for message in messages:
+            if message.digest not in self._held:
+                self._held[message.digest] = self._hindsight.held_by(message)
+            yield from self._held[message.digest]
 
     def _compactions_since(self, position: int) -> int:
         return len(self._compactions) - bisect_right(self._compactions, position)
@@ -186,25 +184,17 @@ def _lost_text(items: Iterable[Item], facts: Iterable[str] = ()) -> LostText:
     )
 
 
-def _count(tally: FactTally, state: FactState | None) -> None:
-    tally.total += 1
-    tally.kept += state == "kept"
-    tally.stale += state == "stale"
-
-
 def _tally(facts: Iterable[int], states: dict[int, FactState]) -> FactTally:
-    tally = FactTally()
-    for fact in facts:
-        _count(tally, states.get(fact))
-    return tally
+    found = Counter(map(states.get, facts))
+    return FactTally(found.total(), found["kept"], found["stale"])
 
 
 def _tally_by(keys: Iterable[Key], states: dict[int, FactState]) -> dict[Key, FactTally]:
     """`keys` has one entry for each fact."""
-    tallies: dict[Key, FactTally] = {}
+    groups: dict[Key, list[int]] = defaultdict(list)
     for fact, key in enumerate(keys):
-        _count(tallies.setdefault(key, FactTally()), states.get(fact))
-    return tallies
+        groups[key].append(fact)
+    return {key: _tally(facts, states) for key, facts in groups.items()}
 
 
 def _sum(curve: list[UseTally]) -> UseTally:

@@ -28,7 +28,7 @@ class Oracle(Excerpt):
         staying = messages[: context.head] + messages[context.head + len(span) :]
         states = self._key.judge(staying)
         yield from (
-            self._key.wording(fact) for fact in self._key.last_stated(now) if states.get(fact) != "kept"
+            self._key.wording(fact) for fact in self._key.stated_before(now) if states.get(fact) != "kept"
         )
 
         held = frozenset().union(*map(self._hindsight.held_by, staying))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class _LangChain(AtThreshold):
     def __post_init__(self) -> None:
         if not find_spec("langchain"):
-            raise HarnessError("this strategy needs LangChain: pip install 'compaction-harness[langchain]'")
+            raise HarnessError("this strategy needs LangChain: pip install '.[langchain]' in the clone")
         from .langchain_bridge import Codec  # slow, so it must not wait for the first stall
 
         self._codec = Codec()

@@ -1,0 +1,54 @@
+"""Prints the Markdown tables of docs/speed.md."""
+
+import os
+import platform
+import tempfile
+from collections.abc import Iterable, Sequence
+from contextlib import chdir
+from pathlib import Path
+
+from ..corpus import stage
+from .inputs import write_logs
+from .rivals import ratios
+from .scaling import growth, single_commands
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        if public := bool(os.environ.get("HARNESS_CORPUS")):
+            stage(Path(scratch))
+        with chdir(scratch):
+            logs = "long" if public else write_logs("long", 10, 400)
+            longest = next(Path(logs).rglob("pi-before*" if public else "0.*"))
+            source = "the public long recordings" if public else "generated, as HARNESS_CORPUS is not set"
+            print(f"Python {platform.python_version()}, {os.cpu_count()} cores. Long logs: {source}.")
+            _measure(logs, str(longest))
+
+
+def _measure(logs: str, longest: str) -> None:
+    _table(
+        ("Work", "Against", "Ours, s", "Theirs, s", "Ratio", "Target"),
+        ((r.work, r.against, *_with_ratio(*r.seconds), f"{r.target:g}") for r in ratios(logs, longest)),
+    )
+    _table(
+        ("Work", "Ten times the", "Large, s", "Small, s", "Ratio (target 12)"),
+        ((g.work, g.more, *_with_ratio(g.large, g.small)) for g in growth()),
+    )
+    _table(
+        ("Work", "Seconds", "Peak memory, MB"),
+        ((work, f"{used.seconds:.3g}", f"{used.megabytes:.0f}") for work, used in single_commands()),
+    )
+
+
+def _with_ratio(first: float, second: float) -> tuple[str, ...]:
+    return f"{first:.3g}", f"{second:.3g}", f"{first / second:.2f}"
+
+
+def _table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"\n| {' | '.join(titles)} |\n|{'---|' * len(titles)}")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
