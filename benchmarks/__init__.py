@@ -1,0 +1,1 @@
+"""Benchmarks: `publish` regenerates BENCHMARK.md, and `speed` times the harness itself."""

@@ -1,0 +1,26 @@
+"""The public logs that sources.csv names, laid out as the commands of BENCHMARK.md expect them."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pandas as pd
+
+from harness import HarnessError
+
+SOURCES = pd.read_csv(Path(__file__).with_name("sources.csv"))
+
+
+def stage(workspace: Path) -> None:
+    """Copy the logs from HARNESS_CORPUS, so that no result can hold a path of this machine."""
+    if not (given := os.environ.get("HARNESS_CORPUS")):
+        raise HarnessError("set HARNESS_CORPUS to the folder of public logs: see Reproducing in BENCHMARK.md")
+    folder = Path(given).expanduser().absolute()
+    recordings = folder / "recordings" if (folder / "recordings").is_dir() else folder
+    for name, place, file in zip(SOURCES["name"], SOURCES["folder"], SOURCES["file"], strict=True):
+        if not (recordings / file).is_file():
+            raise HarnessError(f"HARNESS_CORPUS={given} lacks {file}: see Reproducing in BENCHMARK.md")
+        (workspace / place).mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(recordings / file, workspace / place / name)
+    if (engine_logs := recordings.parent / "dsh-runs").is_dir():
+        shutil.copytree(engine_logs, workspace / "dsh-runs", copy_function=shutil.copyfile)

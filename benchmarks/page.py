@@ -1,0 +1,79 @@
+"""BENCHMARK.md, from its template and the tables of results/ alone."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from harness import HarnessError
+from harness.config.arms import CONTROLS
+from harness.config.library import bundled
+from harness.report import units
+from harness.report.statistics import Difference
+
+from . import commands, corpus, figures
+
+
+def render(results: Path) -> str:
+    tables = figures.read_tables(results)
+    runs = figures.comparisons(tables)
+    speeds = tables["sweep-speeds"].groupby("workload.stepSeconds")
+    sweeps = {f"{step:g} s": figures.sweep(rows, runs["documents-long"]) for step, rows in speeds}
+    sweeps["long"] = figures.sweep(tables["sweep-long"], runs["long"])
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "n": "{:,.0f}".format,
+        "pct": "{:.0%}".format,
+        "pct1": "{:.1%}".format,
+        "signed": _signed("{:+.0%}"),
+        "signed1": _signed("{:+.1%}"),
+        "signed_count": _signed("{:+,.0f}"),
+        "bold_unless": lambda text, plain: text if plain else f"**{text}**",
+        "points": lambda share: f"{share * 100:.0f}",
+        "share_interval": _interval(_signed("{:+.1%}")),
+        "count_interval": _interval(_signed("{:+,.0f}")),
+        "duration": units.duration,
+        "stall": lambda ms: units.duration(ms) if units.felt(ms) else "<0.1 s",
+        "tokens": units.tokens,
+        "usd": units.usd,
+    }
+    return environment.get_template("BENCHMARK.md.jinja").render(
+        vars(commands),
+        CONTROLS=CONTROLS,
+        SOURCES=corpus.SOURCES,
+        RIVAL_BILL=figures.RIVAL_BILL,
+        tables=tables,
+        runs=runs,
+        sweeps=sweeps,
+        claim=claim,
+        bundled=bundled,
+    )
+
+
+def claim(holds: object, words: str) -> str:
+    """Prose that rests on figures, which is never published against them."""
+    if not holds:
+        raise HarnessError(f"the figures no longer say '{words}': reword benchmarks/BENCHMARK.md.jinja")
+    return words
+
+
+def _signed(pattern: str) -> Callable[[float], str]:
+    def show(value: float) -> str:
+        text = pattern.format(value)
+        return text.replace("-", "−") if text.strip("+-0.%") else text[1:]
+
+    return show
+
+
+def _interval(show: Callable[[float], str]) -> Callable[[Difference], str]:
+    def with_interval(difference: Difference) -> str:
+        ends = difference.interval
+        return show(difference.value) + (f" ({show(ends[0])} to {show(ends[1])})" if ends else "")
+
+    return with_interval

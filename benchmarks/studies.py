@@ -1,0 +1,188 @@
+"""The measurements that no single command gives. Each returns one table of results/."""
+
+import json
+import os
+import platform
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from msgspec import structs
+
+import harness
+from harness import Message, Recording, StrategyLike
+from harness.events import CompactionStart, ModelCall, Note, Prune
+from harness.meters import METERS
+from harness.prepare import prepare
+from harness.tokens import Tokenizer
+from harness.workloads.calibration import held_out_error
+
+from .commands import FIRST_SEED, FIVE, HARD, LANGCHAIN, OTHER_WINDOWS, SEEDS, WINDOW, kept_columns
+
+_BISECTIONS = 8
+_SOURCE_FILE = re.compile(r"\.(go|ts|py)$")
+_HAN = re.compile("[\u4e00-\u9fff]")
+
+
+def tails() -> pd.DataFrame:
+    """For each set of recordings, a plain recent tail that costs what native does."""
+    rows = []
+    for name, recordings, keys in _sets():
+        tail = matched_tail(recordings, **keys)
+        rows += [
+            kept_columns(row) | {"strategy": "tail", "set": name, "retain": row["retain"]}
+            for row in tail.to_dict("records")
+        ]
+    return pd.DataFrame(rows)
+
+
+def matched_tail(recordings: list[Recording], **keys: Any) -> pd.DataFrame:
+    """Bisect `retainTokens`. The bill is not quite monotonic in it, so take the nearest of all tried."""
+    native = harness.compare(recordings, "native", **keys)
+    bill, low, high, tried = native["cost_usd"].sum(), 0, int(native["threshold"].min()), []
+    for _ in range(_BISECTIONS):
+        middle = (low + high) // 2
+        tail = harness.compare(recordings, "keep-nothing", retain_tokens=middle, **keys)
+        tried.append(tail.assign(retain=middle))
+        low, high = (middle, high) if tail["cost_usd"].sum() < bill else (low, middle)
+    return min(tried, key=lambda tail: abs(tail["cost_usd"].sum() - bill))
+
+
+def _sets() -> Iterator[tuple[str, list[Recording], dict[str, int]]]:
+    yield "development", _long("development"), {"context_window": WINDOW}
+    held_out = _long("held-out")
+    for window in (WINDOW, *OTHER_WINDOWS):
+        yield "held-out", held_out, {"context_window": window}
+    for name, keys in HARD.items():
+        own: dict[str, Any] = {key.partition(".")[2]: value for key, value in keys.items() if "." in key}
+        yield name, harness.load(keys["workload"], seed=FIRST_SEED, seeds=SEEDS, **own), {}
+
+
+def _long(half: str = "") -> list[Recording]:
+    return [recording for recording in harness.load("long") if recording.name.startswith(half)]
+
+
+def bills() -> pd.DataFrame:
+    """Each long recording's real bill, its prediction, and that without the two values fitted to them."""
+    rows = []
+    for recording in _long():
+        log = harness.replay(recording, "as-recorded")
+        unfitted = harness.replay(recording, "as-recorded", model={"cache": {"miss_rate": 0, "ttl_grace": 0}})
+        row, messages = harness.measures(log), recording.messages
+        askers = [messages[at - 1].role for at, message in enumerate(messages) if message.role == "assistant"]
+        misses = [askers[call.call - 1] for call in log.of(ModelCall) if call.miss == "unexplained"]
+        columns = ("recording", "model", "calls", "cost_usd", "predicted_cost_usd", "unexplained_usd")
+        rows.append(
+            {column: row[column] for column in columns}
+            | {
+                "unfitted_usd": harness.measures(unfitted)["predicted_cost_usd"],
+                "misses": len(misses),
+                "misses_at_user_turns": misses.count("user"),
+                "size_error": held_out_error(recording),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def parity() -> pd.DataFrame:
+    """The calls before which DeepSeek Harness acted, and those before which the replay does."""
+    rows = []
+    for path in sorted(Path("dsh-runs").glob("*/expected.json")):
+        engine = json.loads(path.read_text(encoding="utf-8"))
+        config = engine["config"]
+        keys = {key: config[key] for key in ("contextWindow", "thresholdRatio", "retainRatio", "maxTokens")}
+        (recording,) = harness.load(path.with_name("session.jsonl.zstd"))
+        strategy = "pruner" if config.get("pruner") else "native"
+        log = harness.replay(recording, strategy, meter="dsh", provider={"summary_tokens": 398}, **keys)
+        rows.append(
+            {
+                "run": path.parent.name,
+                "engine_compactions": [one["precedes_call"] for one in engine["compactions"]],
+                "compactions": [start.before_call for start in log.of(CompactionStart)],
+                "engine_prunes": [one["precedes_call"] for one in engine["prune_passes"]],
+                "prunes": [prune.before_call for prune in log.of(Prune)],
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def compression_cache() -> pd.DataFrame:
+    (new,) = harness.load("documents")
+    cases: dict[str, tuple[list[Recording], dict[str, Any]]] = {
+        "new": ([new], {}),
+        "long": (_long(), {"context_window": WINDOW}),
+        "repeated": ([_repeated(new, times=3)], {}),
+    }
+    rows = []
+    for conversation, (recordings, keys) in cases.items():
+        for recording in recordings:
+            log = harness.replay(recording, "semantic-structured", **keys)
+            bare = harness.measures(harness.replay(recording, "semantic-structured", max_entries=0, **keys))
+            row = harness.measures(log)
+            notes = [note.data for note in log.of(Note) if note.name == "compression cache"]
+            rows += [
+                {"conversation": conversation, "recording": recording.name}
+                | {key: note[key] for key in ("hits", "misses", "tokensSaved")}
+                | {column: row[column] for column in ("wall_ms", "compute_ms", "cost_usd")}
+                | {f"uncached_{column}": bare[column] for column in ("compute_ms", "cost_usd")}
+                for note in notes[-1:]  # the counts are running totals
+            ]
+    return pd.DataFrame(rows)
+
+
+def _repeated(recording: Recording, times: int) -> Recording:
+    system, *rest = (structs.replace(message, time=None) for message in recording.messages)
+    return prepare(replace(recording, messages=(system, *rest * times)), recording.tokenizer)
+
+
+def chars_meter() -> pd.DataFrame:
+    """The estimate of `meter=chars` against the exact count, on distinct texts from the public logs."""
+    messages = [message for recording in _long() for message in recording.messages]
+    spoken = _lines([m for m in messages if m.role in ("user", "assistant") and not m.injected])
+    chinese = _lines([message for recording in harness.load("chinese") for message in recording.messages])
+    samples = {
+        "English": [line for line in spoken if re.fullmatch(r"[A-Z][A-Za-z ,.'?!:;-]{79,}", line)],
+        "Chinese": [line for line in chinese if len(line) >= 20 and len(_HAN.findall(line)) >= len(line) / 2],
+        "code": list(_written_code(messages)),
+    }
+    rows, count = [], Tokenizer().count
+    for kind, texts in samples.items():
+        sizes = pd.DataFrame(
+            {"chars": len(text), "exact": count(text), "guess": METERS["chars"].size(Message("user", text))}
+            for text in dict.fromkeys(texts)
+        )
+        error = (sizes["guess"] / sizes["exact"] - 1).abs().mean()
+        rows.append({"text": kind, "samples": len(sizes), **sizes.sum().to_dict(), "mean_error": error})
+    return pd.DataFrame(rows)
+
+
+def _lines(messages: list[Message]) -> list[str]:
+    return [line.strip() for message in messages for line in message.text.splitlines()]
+
+
+def _written_code(messages: list[Message]) -> Iterator[str]:
+    calls = (call for message in messages for call in message.tool_calls)
+    for arguments in (json.loads(call.arguments) for call in calls if call.name.lower() in ("write", "edit")):
+        text = arguments.get("content") or arguments.get("new_string") or arguments.get("newText") or ""
+        if len(text) >= 200 and _SOURCE_FILE.search(arguments.get("file_path") or arguments.get("path", "")):
+            yield text
+
+
+def checks() -> pd.DataFrame:
+    arms: dict[str, StrategyLike] = {name: name for name in (*FIVE, "adaptive", *LANGCHAIN)}
+    arms["langchain-trim-startOn"] = {"strategy": "langchain-trim", "start_on": ["human", "ai"]}
+    return pd.DataFrame(
+        {"strategy": name, "scenario": scenario, "status": finding.status}
+        for name, strategy in arms.items()
+        for scenario, finding in harness.check(strategy).findings.items()
+    )
+
+
+def versions() -> pd.DataFrame:
+    packages = {name: version(name) for name in ("langchain", "langchain-core", "genai-prices")}
+    machine = {"python": platform.python_version(), "machine": platform.machine(), "cores": os.cpu_count()}
+    return pd.DataFrame([packages | machine])
