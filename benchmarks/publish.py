@@ -64,6 +64,8 @@ def _write_table(name: str) -> None:
 
 
 def _take_charts() -> None:
+    commands.call("compare", "out=out/readme")
+    shutil.copyfile("out/readme/charts/tradeoff.png", "results/documents-tradeoff.png")
     if (sweep := Path("out/sweep-speeds/charts/sweep-precomputeAtRatio.png")).exists():
         shutil.copyfile(sweep, "results/sweep-speeds.png")
     if Path("out/coding").exists() and Path("out/adaptive-coding").exists():

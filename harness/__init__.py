@@ -9,14 +9,13 @@ if not (Path(__file__).parent / "configs").is_dir():
 from harness.api import FailedRunWarning, StrategyLike, check, compare, load, measures, read_results, replay
 from harness.checks.scenarios import CheckReport
 from harness.context import Context
-from harness.errors import HarnessError
+from harness.engine.round_trip import count_tokens
+from harness.errors import HarnessError, ModelError
 from harness.event_log import EventLog
 from harness.messages import Message, ToolCall
 from harness.recording import Fact, Recording
 from harness.recording_file import save
-from harness.round_trip import count_tokens
 from harness.strategy import Control, Strategy, Summarizer
-from harness.summary_calls import ModelError
 
 __all__ = [
     "CheckReport",

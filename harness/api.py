@@ -13,7 +13,7 @@ from harness.config.library import Config, bundled, bundled_names, merged
 from harness.config.targets import target_of
 from harness.errors import HarnessError
 from harness.event_log import EventLog
-from harness.job import Job
+from harness.jobs.job import Job
 from harness.recording import Recording, Skipped
 from harness.report.results import Results
 from harness.strategy import Strategy

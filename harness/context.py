@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import TypeVar
 
+from harness.engine.session import Session
+from harness.engine.speculation import Speculation, current_speculation
+from harness.engine.summary_calls import SummaryCall
 from harness.events import Note
 from harness.limits import Limits
 from harness.messages import Message
-from harness.session import Session
-from harness.speculation import Speculation, current_speculation
-from harness.summary_calls import SummaryCall
 
 T = TypeVar("T")
 

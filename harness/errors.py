@@ -1,4 +1,4 @@
-"""Errors that the user can fix. The command line prints them as one line, with no traceback."""
+"""What can go wrong. The command line prints a HarnessError as one line, with no traceback."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -10,6 +10,14 @@ class HarnessError(Exception):
 
 class FatalError(HarnessError):
     """No later job could succeed either, so the whole command stops."""
+
+
+class ModelError(Exception):
+    """A call gave nothing that may replace history. If a strategy lets it pass, the replay goes on."""
+
+    def __init__(self, reason: str, partial: str = "") -> None:
+        super().__init__(reason)
+        self.partial = partial
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> HarnessError:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from harness.context import Context
+from harness.errors import ModelError
 from harness.messages import Message
 from harness.strategy import Summarizer
-from harness.summary_calls import ModelError
 
 LEAD_IN = "[Checkpoint: the conversation before this point, condensed. Treat it as known and carry on.]\n\n"
 

@@ -11,14 +11,14 @@ from harness.billing.account import Account
 from harness.billing.models import Model
 from harness.config.build import build
 from harness.config.library import bundled
+from harness.engine.meters import Meter
+from harness.engine.replay import Setup, run_replay
 from harness.events import CompactionEnd, ModelCall, Refusal
 from harness.limits import Limits
 from harness.messages import Message, ToolCall
-from harness.meters import Meter
 from harness.prepare import prepare
 from harness.providers.simulated import Simulated
 from harness.recording import Fact, Recording
-from harness.replay_loop import Setup, run_replay
 from harness.retention.events import RetentionChange, RetentionTotal
 from harness.strategy import Control
 from harness.tokens import Tokenizer

@@ -7,7 +7,7 @@ from msgspec import structs
 import harness
 from harness.event_log import EventLog
 from harness.events import ModelCall
-from harness.options import Margins
+from harness.jobs.options import Margins
 from harness.report.gate import regressions
 from harness.report.results import Results
 

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 
 DOCS = Path(__file__).parent.parent / "docs"
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+GUIDES = ("plug-ins.md", "check.md")
 
 
 def blocks(page):
@@ -26,7 +28,7 @@ def save_files(page):
 
 SESSIONS = [
     pytest.param(page, title, text, id=f"{page}-{number}")
-    for page in ("plug-ins.md", "check.md")
+    for page in GUIDES
     for number, (language, title, text) in enumerate(blocks(page))
     if language == "sh"
 ]
@@ -47,6 +49,24 @@ def test_each_command_succeeds(page, extra, session, cli, monkeypatch):
             rows = [row for row in outcome.rows if row["control"] == "False"]
             assert all(int(row["compactions"]) + int(row["prunes"]) for row in rows)
             assert extra or {row["refused_changes"] for row in rows} == {"0"}
+
+
+PAGES = ["../README.md", *(page.name for page in sorted(DOCS.glob("*.md")) if page.name not in GUIDES)]
+# These need a real model, the reader's own logs, or the guide's files.
+ELSEWHERE = re.compile(r"provider=(?!simulated)|~/|my\.py|\\$")
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_other_command_in_the_docs_runs(page, cli, monkeypatch):
+    monkeypatch.setattr("harness.cli.commands._report", lambda *_: None)
+    shutil.copytree(DOCS, "docs")
+    shutil.copytree(DOCS.parent / "tests/fixtures/logs", "tests/fixtures/logs")
+    for language, extra, session in blocks(page):
+        if language == "sh" and (not extra or find_spec(extra)):
+            for line in re.findall(r"^python -m harness (.+)", session, re.MULTILINE):
+                if not ELSEWHERE.search(line):
+                    outcome = cli(*shlex.split(line, comments=True))
+                    assert outcome.status == 0, line + outcome.err
 
 
 def test_the_first_example_appears_in_the_report(cli):

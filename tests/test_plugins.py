@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 import harness
-from harness import Message, round_trip
+from harness import Message
 from harness.config.targets import target_of
+from harness.engine import round_trip
 from harness.events import ModelCall, Refusal
 from harness.report.results import Results
 from harness.strategies.plugins.function import Function
@@ -167,7 +168,7 @@ def test_converting_is_not_the_functions_stall(monkeypatch):
 
         return converted
 
-    monkeypatch.setattr("harness.clock.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("harness.engine.clock.perf_counter", lambda: clock[0])
     monkeypatch.setattr(round_trip, "to_chat", slow(round_trip.to_chat))
     monkeypatch.setattr(round_trip, "from_chat", slow(round_trip.from_chat))
     assert row(CHAT, plain, **SMALL)["compute_ms"] == 0 < clock[0]

@@ -8,6 +8,7 @@ from msgspec import structs
 from harness.audit.ledger import Ledger
 from harness.audit.prediction import Prediction
 from harness.context import Context
+from harness.engine.replay import Setup
 from harness.errors import HarnessError
 from harness.event_log import EventLog
 from harness.events import (
@@ -23,7 +24,6 @@ from harness.events import (
 from harness.messages import Message, head_length
 from harness.prepare import DEFAULT_STEP_SECONDS
 from harness.recording import RecordedCall, RecordedChange, Recording
-from harness.replay_loop import Setup
 from harness.retention.tracker import Retention
 from harness.strategy import Strategy
 

@@ -8,7 +8,7 @@ from harness.checks import conversations, judges
 from harness.checks.judges import Finding
 from harness.checks.trial import Fault, Trial, run_trial
 from harness.errors import HarnessError
-from harness.job import Job
+from harness.jobs.job import Job
 from harness.limits import SharedKeys
 from harness.recording import Recording
 

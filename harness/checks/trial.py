@@ -10,13 +10,13 @@ from typing import Literal
 
 from harness.checks.conversations import LIMITS, OLD_REQUEST, RULE, TRACER, WITHDRAWAL
 from harness.context import Context
+from harness.engine.meters import METERS
+from harness.engine.replay import Setup, run_replay
 from harness.events import Event, ModelCall
-from harness.job import Job
+from harness.jobs.job import Job
 from harness.messages import Message
-from harness.meters import METERS
 from harness.providers.base import Reply, Request
 from harness.recording import Recording
-from harness.replay_loop import Setup, run_replay
 from harness.strategy import Control, Strategy
 
 Fault = Literal["empty", "truncated", "error"]

@@ -8,9 +8,9 @@ from rich.text import Text
 from harness.cli.execute import execute, show
 from harness.cli.invocation import Invocation
 from harness.errors import unknown
-from harness.folder import claim_folder
-from harness.job import Job
-from harness.options import Options
+from harness.jobs.folder import claim_folder
+from harness.jobs.job import Job
+from harness.jobs.options import Options
 from harness.report.gate import regressions
 from harness.report.results import Results
 from harness.report.terminal import print_verdicts

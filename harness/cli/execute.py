@@ -12,13 +12,13 @@ from rich.text import Text
 from harness.cli.invocation import Invocation
 from harness.errors import HarnessError
 from harness.event_log import EventLog
-from harness.folder import claim_folder, finished_logs, release_if_unused
-from harness.job import Job
+from harness.jobs.folder import claim_folder, finished_logs, release_if_unused
+from harness.jobs.job import Job
+from harness.jobs.runner import Finished, Outcome, check_sizes, estimate_spending, run_jobs, save_recordings
 from harness.providers.ledger import Ledger, in_words
 from harness.recording import Skipped
 from harness.report.results import Results
 from harness.report.terminal import print_results
-from harness.runner import Finished, Outcome, check_sizes, estimate_spending, run_jobs, save_recordings
 
 Advance = Callable[[int], None]
 

@@ -10,8 +10,8 @@ from harness.config.arms import Arm, arms_for
 from harness.config.build import build_as, keys_of
 from harness.config.library import bundled_file, merged, nested
 from harness.errors import HarnessError, unknown
-from harness.job import Job, Settings
-from harness.options import Options
+from harness.jobs.job import Job, Settings
+from harness.jobs.options import Options
 
 
 class Invocation:

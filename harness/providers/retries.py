@@ -7,7 +7,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from harness.fitting import fit
+from harness.engine.fitting import fit
 from harness.providers.base import Attempt, Reply, Request
 from harness.providers.events import FaultKind
 

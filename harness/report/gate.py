@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from harness.options import Margins
+from harness.jobs.options import Margins
 from harness.report.results import Results
 from harness.report.rows import Row
 

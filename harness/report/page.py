@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 from harness.errors import unknown
 from harness.files import write_whole
-from harness.options import Options
+from harness.jobs.options import Options
 from harness.report import notes
 from harness.report.charts.canvas import Chart, Palette
 from harness.report.charts.gallery import draw_charts

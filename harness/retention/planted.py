@@ -50,7 +50,7 @@ class AnswerKey:
 
 
 class FactFollower:
-    """The state of the facts stated so far, kept up as the context changes so that a pass costs what it moved."""
+    """The state of the facts stated so far, kept up so that a pass costs only what it moved."""
 
     def __init__(self, key: AnswerKey) -> None:
         self.curve = [FactTally()]

@@ -16,9 +16,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from harness.context import Context
+from harness.engine.round_trip import RoundTrip, from_chats, to_chats, visible_budget
 from harness.errors import HarnessError
 from harness.messages import Message
-from harness.round_trip import RoundTrip, from_chats, to_chats, visible_budget
 
 from ..trigger import AtThreshold
 

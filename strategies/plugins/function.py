@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from harness.context import Context
+from harness.engine.round_trip import RoundTrip, from_chats, to_chats, visible_budget
 from harness.errors import HarnessError
-from harness.round_trip import RoundTrip, from_chats, to_chats, visible_budget
 
 from ..trigger import AtThreshold
 from .user_function import UserFunction

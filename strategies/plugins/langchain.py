@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal, cast
 
 from harness.context import Context
+from harness.engine.round_trip import RoundTrip
 from harness.errors import HarnessError
 from harness.limits import Count, Positive
-from harness.round_trip import RoundTrip
 
 from ..trigger import AtThreshold
 

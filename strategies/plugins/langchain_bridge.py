@@ -21,9 +21,9 @@ from langsmith import tracing_context
 
 from harness.chat import from_chat
 from harness.context import Context
+from harness.engine.round_trip import content_of
+from harness.errors import ModelError
 from harness.messages import Message
-from harness.round_trip import content_of
-from harness.summary_calls import ModelError
 
 
 def untraced() -> AbstractContextManager[None]:

@@ -11,11 +11,10 @@ from typing import Any, cast
 from harness.config.build import build
 from harness.config.targets import load_target
 from harness.context import Context
-from harness.errors import HarnessError
+from harness.engine.round_trip import RoundTrip, to_chats
+from harness.errors import HarnessError, ModelError
 from harness.messages import Message
-from harness.round_trip import RoundTrip, to_chats
 from harness.strategy import Summarizer
-from harness.summary_calls import ModelError
 
 from .user_function import UserFunction
 

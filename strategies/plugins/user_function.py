@@ -7,9 +7,9 @@ from typing import Any
 from harness.chat import Chat
 from harness.config.targets import load_target, name_of
 from harness.context import Context
+from harness.engine.round_trip import request_of
 from harness.errors import HarnessError
 from harness.messages import Message
-from harness.round_trip import request_of
 
 Prompt = str | list[Chat]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from harness.folder import slug
+from harness.jobs.folder import slug
 from harness.report.charts.bars import cost_chart, stall_chart
 from harness.report.charts.canvas import Canvas, Chart, Palette, chart_style
 from harness.report.charts.context import context_chart

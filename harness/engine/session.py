@@ -7,16 +7,16 @@ from functools import cached_property
 from typing import Any
 
 from harness.billing.account import Account
-from harness.clock import Stopwatch, VirtualLoop
+from harness.engine.clock import Stopwatch, VirtualLoop
+from harness.engine.guards import find_fault
+from harness.engine.history import History
+from harness.engine.speculation import Speculation
+from harness.engine.summary_calls import SummaryCalls
 from harness.errors import HarnessError
 from harness.events import Event, Refusal
-from harness.guards import find_fault
-from harness.history import History
 from harness.limits import Limits
 from harness.messages import Message
 from harness.providers.base import Provider
-from harness.speculation import Speculation
-from harness.summary_calls import SummaryCalls
 
 
 @dataclass(slots=True)

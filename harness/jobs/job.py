@@ -15,20 +15,20 @@ from harness.billing.models import choose_model
 from harness.config.build import build, build_as, camel
 from harness.config.compose import GROUPS, Loader, compose, strategy_name
 from harness.config.library import Config, bundled, dotted
+from harness.engine.meters import METERS, MeterName
+from harness.engine.replay import Setup, failure, run_replay
 from harness.errors import HarnessError
 from harness.event_log import EventLog
 from harness.events import FORMAT_VERSION, Header
+from harness.jobs.turns import Turns
 from harness.limits import Limits, SharedKeys
-from harness.meters import METERS, MeterName
 from harness.providers.base import Provider
 from harness.providers.endpoint import TRANSPORT_KEYS, Endpoint
 from harness.providers.estimate import Estimate
 from harness.providers.ledger import Ledger, process_ledger
 from harness.recording import Recording, Workload
-from harness.replay_loop import Setup, failure, run_replay
 from harness.strategy import Control, Strategy
 from harness.tokens import Tokenizer, check_encoding
-from harness.turns import Turns
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from harness.errors import FatalError, HarnessError
 from harness.event_log import FILE_NAME, EventLog
-from harness.folder import log_path, slug
-from harness.job import Job
+from harness.jobs.folder import log_path, slug
+from harness.jobs.job import Job
+from harness.jobs.turns import Turns
 from harness.providers.estimate import Estimate
 from harness.recording import Recording, Skipped
 from harness.recording_file import save
-from harness.turns import Turns
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from typing import Generic, TypeVar
 
+from harness.engine.summary_calls import SummaryCalls
+from harness.errors import ModelError
 from harness.events import Event, SpeculationEnd, SpeculationReady, SpeculationStart
-from harness.summary_calls import ModelError, SummaryCalls
 
 T = TypeVar("T")
 

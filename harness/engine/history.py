@@ -6,9 +6,9 @@ from functools import lru_cache
 from msgspec import structs
 
 from harness.billing.cache import Prompt
+from harness.engine.meters import Meter
 from harness.errors import HarnessError
 from harness.messages import Message, head_length
-from harness.meters import Meter
 from harness.recording import Recording
 from harness.tokens import Tokenizer
 

@@ -8,19 +8,12 @@ from msgspec import structs
 from harness.billing.account import Account
 from harness.billing.cache import Prompt
 from harness.billing.prices import cost
+from harness.engine.fitting import fit
+from harness.engine.history import History
+from harness.errors import ModelError
 from harness.events import CallWasted, Event, ModelCall
-from harness.fitting import fit
-from harness.history import History
 from harness.messages import Message
 from harness.providers.base import Provider, Reply, Request
-
-
-class ModelError(Exception):
-    """A call gave nothing that may replace history. If a strategy lets it pass, the replay goes on."""
-
-    def __init__(self, reason: str, partial: str = "") -> None:
-        super().__init__(reason)
-        self.partial = partial
 
 
 @dataclass(eq=False)

@@ -8,14 +8,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import dropwhile
-from pathlib import Path
 from typing import Any
 
 from harness.billing.account import Account
 from harness.billing.prices import cost
-from harness.clock import VirtualLoop
 from harness.context import Context
-from harness.errors import FatalError
+from harness.engine.clock import VirtualLoop
+from harness.engine.history import History
+from harness.engine.meters import Meter
+from harness.engine.probes import probe
+from harness.engine.session import Pass, Session
+from harness.errors import FatalError, ModelError
 from harness.events import (
     CompactionEnd,
     CompactionStart,
@@ -27,23 +30,18 @@ from harness.events import (
     Reread,
     RunEnd,
 )
-from harness.history import History
 from harness.limits import Limits
-from harness.meters import Meter
-from harness.probes import probe
 from harness.providers.base import Provider, Request
 from harness.providers.monitor import Halt, Monitor
 from harness.recording import RecordedCall, Recording
 from harness.retention.tracker import Retention
-from harness.session import Pass, Session
 from harness.strategy import Control, Strategy
-from harness.summary_calls import ModelError
 from harness.usage import Usage
 
 _MAX_OVERFLOW_ROUNDS = 8
 _UNRECORDED = RecordedCall()
 _OUR_FOLDERS = tuple(
-    f"{folder}{os.sep}" for folder in (*asyncio.__path__, Path(__file__).parent, files("harness.strategies"))
+    f"{folder}{os.sep}" for folder in (*asyncio.__path__, files("harness"), files("harness.strategies"))
 )
 
 

@@ -1,0 +1,1 @@
+"""Checked configurations, and running many of them into a results folder."""
