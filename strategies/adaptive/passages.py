@@ -28,7 +28,8 @@ class Piece(NamedTuple):
 
     @property
     def is_sentence(self) -> bool:
-        return self.text[-1] in ".!?。！？"
+        """Not a comment or a block of code that happens to end like one."""
+        return self.text[-1] in ".!?。！？" and "\n" not in self.text and not _CODE.match(self.text)
 
 
 class Reading(NamedTuple):

@@ -10,6 +10,7 @@ from .memory import Memory, Passage
 # Worth is in expected future uses, up to a common factor. Uses fall off with age as a power law.
 _AGE_SCALE_TOKENS = 16_000
 _FADE_POWER = 1.6
+_RECENT, _RECENT_TOKENS = 3.0, 24_000  # code just read is often rewritten whole
 _FILE_LINE = 8.0
 _PROSE_LINE = 0.1
 _NAME = 0.6
@@ -104,6 +105,8 @@ class Selection:
             line *= _PROSE_LINE
         elif piece.is_file and self._favour_files:
             line = _FILE_LINE * (line + 2 * self._fade(self._memory.file_touched_at[piece.source])) / 3
+        if not piece.is_sentence and self._memory.position - passage.at < _RECENT_TOKENS:
+            line *= _RECENT
         lines = len(passage.lines - self._covered - self._memory.replaced_lines)
         names = math.fsum(map(self._name_worth, passage.names - self._covered))
         return line * lines + names + _SALIENCE * passage.salience
