@@ -112,7 +112,7 @@ def _jobs(
         fields = {"number": len(jobs), "matched": matched, "instance": instance}
         jobs.append(Job.of(overrides, name, with_targets(bundled), **fields))
         arms.append((name, overrides))
-    names = names_apart(arms, [job.name.rpartition(":")[2] for job in jobs])
+    names = names_apart(arms, [job.name for job in jobs])
     for job, name in zip(jobs, names, strict=True):
         job.name = name
     return jobs

@@ -1,12 +1,12 @@
 """Everything that a strategy can see and do."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import TypeVar
 
 from harness.engine.session import Session
 from harness.engine.speculation import Speculation, current_speculation
 from harness.engine.summary_calls import SummaryCall
+from harness.errors import HarnessError
 from harness.events import Note
 from harness.limits import Limits
 from harness.messages import Message
@@ -91,7 +91,12 @@ class Context:
     def fit(self, messages: Sequence[Message]) -> list[Message]:
         """Shorten a request, if need be, so that it fits the window with its reply."""
         with self._session.stopwatch.paused():
-            return self._session.summary_calls.fit(messages, self.limits.max_tokens, self._is_live(messages))
+            fitted = self._session.summary_calls.fit(
+                messages, self.limits.max_tokens, self._is_live(messages)
+            )
+            if cut := self.measure(messages) - self.measure(fitted):
+                self.note("request cut to fit", tokens=cut)
+            return fitted
 
     async def ask(self, messages: Sequence[Message], max_tokens: int | None = None) -> str:
         """Call the summary model. Raises ModelError if the call fails or its reply is blank or cut off.
@@ -99,13 +104,19 @@ class Context:
         A request that opens as the context does is sent with the agent's tools, and so can read its cache.
         """
         call = self._send(messages, max_tokens)
-        await asyncio.sleep(call.reply.seconds)
+        await self._session.loop.wait(call.reply.seconds)
         return call.deliver()
 
     def ask_blocking(self, messages: Sequence[Message], max_tokens: int | None = None) -> str:
-        """`ask`, for code that is not async."""
+        """`ask`, for code that is not async. As in a real loop, timers that fall due meanwhile fire late."""
+        session = self._session
+        if not session.loop.is_this_thread or session.open_pass is None:
+            raise HarnessError(
+                "a blocking model call can be timed only in the hook's own thread, while the agent waits: "
+                "use `async def`, with asyncio.gather for parallel calls"
+            )
         call = self._send(messages, max_tokens)
-        self._session.loop.block(call.reply.seconds)
+        session.loop.now += call.reply.seconds
         return call.deliver()
 
     def speculate(self, work: Callable[[], Awaitable[T]]) -> Speculation[T]:

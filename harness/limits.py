@@ -14,6 +14,8 @@ Amount = Annotated[float, Meta(ge=0, le=1e12)]
 Ratio = Annotated[float, Meta(gt=0, le=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
+MAX_OVERFLOW_RETRIES = 8
+
 
 @dataclass(frozen=True)
 class Limits:

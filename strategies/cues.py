@@ -11,7 +11,7 @@ DECISION = re.compile(r"deci[ds]|we will|we'll|going with|chose|agreed|opted|决
 ERROR = re.compile(r"error|exception|fail|traceback|panic|fatal|denied|错误|失败|异常|报错")
 SOLUTION = re.compile(r"fix|solved|resolved|workaround|root cause|修复|解决|原因")
 KEYWORD = re.compile(r"important|must|never|always|remember|critical|require|重要|必须|不要|记住|务必")
-CODE = re.compile(r"```|\n\s*(?:def|class|fn|func|function|import|const) ")
+CODE = re.compile(r"```|\n[ \t]*(?:def|class|fn|func|function|import|const) ")
 ENTITY = re.compile(r"`[^`\n]{1,80}`|\w/\w|\w\.(?:py|rs|go|ts|js|md|json|ya?ml|toml)\b")
 
 _ERROR_LINE = re.compile(

@@ -71,8 +71,12 @@ class SemanticStructured(AtThreshold):
         return SharedKeys(threshold_ratio=self._chosen.threshold_ratio)
 
     async def relieve(self, context: Context) -> None:
-        for ratio in self.stages or [self._chosen.target_ratio]:
-            await self._shrink(context, share_of(context.limits.window, ratio))
+        ratios, limits = self.stages or [self._chosen.target_ratio], context.limits
+        targets = [share_of(limits.window, ratio) for ratio in ratios]
+        if targets[-1] >= limits.threshold:  # it would bring no relief, and move the trigger instead
+            targets[-1] = share_of(limits.threshold, ratios[-1])
+        for target in targets:
+            await self._shrink(context, target)
             if not under_pressure(context):
                 break
         cache = self._cache

@@ -2,16 +2,19 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
 
 from harness.context import Context
-from harness.limits import Count
+from harness.limits import MAX_OVERFLOW_RETRIES
 from harness.strategy import Strategy
 
 
 @dataclass(kw_only=True)
 class AtThreshold(Strategy):
     auto: bool = True
-    max_overflow_retries: Count = 1
+    max_overflow_retries: Annotated[int, Meta(ge=0, le=MAX_OVERFLOW_RETRIES)] = 1
 
     async def before_call(self, context: Context) -> None:
         if context.overflow:

@@ -1,7 +1,9 @@
 import asyncio
 import os
+import socket
 import subprocess
 import sys
+import textwrap
 
 import pytest
 from chats import Hook, recording, row, step, tool_loop, waited_ms, watch, words
@@ -9,7 +11,7 @@ from msgspec import structs
 
 import harness
 from harness import Message, ModelError
-from harness.events import CallWasted, CompactionEnd, CompactionStart, ModelCall, Overflow, Refusal
+from harness.events import CallWasted, CompactionEnd, CompactionStart, ModelCall, Overflow, Prune, Refusal
 from harness.providers.base import Reply
 from harness.report.rows import row_of
 from harness.strategies.native import Native
@@ -249,3 +251,112 @@ def test_results_do_not_depend_on_the_hash_seed():
         for seed in "12"
     ]
     assert runs[0].stdout == runs[1].stdout
+
+
+@pytest.mark.parametrize("rework", [lambda text: textwrap.fill(text, 40), lambda text: text[:200], str.upper])
+def test_a_reworked_reply_still_rests_on_the_stand_in(rework):
+    async def summarizer(span, budget, context):
+        return rework(await context.ask(span))
+
+    result = row(tool_loop([1000] * 7), Native(summarizer=summarizer), **SMALL)
+    assert (result["stand_in"], result["wasted_calls"]) == (True, rework is str.upper)
+
+
+@pytest.mark.filterwarnings("ignore::harness.FailedRunWarning")
+@pytest.mark.parametrize(("error", "status"), [(ZeroDivisionError, "failed"), (ModelError, "ok")])
+def test_a_task_that_nobody_awaits_fails_the_run_only_by_a_bug(error, status):
+    tasks = []
+
+    async def work():
+        raise error("no")
+
+    async def hook(context):
+        tasks.append(asyncio.create_task(work()))
+
+    assert harness.replay(tool_loop([100]), Hook(hook)).end.status == status
+
+
+@pytest.mark.parametrize("where", ["thread", "speculation"])
+def test_a_blocking_call_that_cannot_be_timed_is_refused(where):
+    async def hook(context):
+        async def blocking():
+            return context.ask_blocking(context.messages)
+
+        if where == "thread":
+            await asyncio.to_thread(context.ask_blocking, context.messages)
+        else:
+            context.speculate(blocking)
+
+    with pytest.warns(harness.FailedRunWarning, match="asyncio.gather"):
+        harness.replay(tool_loop([100]), Hook(hook))
+
+
+def test_polling_for_a_reply_ends_when_it_comes():
+    async def hook(context):
+        if len(context.messages) == 4:
+            task = asyncio.create_task(context.ask(context.messages))
+            while not task.done():
+                await asyncio.sleep(0)
+
+    log, _ = watch(tool_loop([100]), Hook(hook))
+    assert waited_ms(log) == pytest.approx(log.of(ModelCall)[1].latency_ms, abs=20)
+
+
+def test_an_open_socket_does_not_make_a_simulated_call_take_real_time():
+    async def hook(context):
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            asyncio.get_running_loop().add_reader(ours, print)
+            await context.ask(context.messages)
+            asyncio.get_running_loop().remove_reader(ours)
+
+    log, _ = watch(tool_loop([100]), Hook(hook), model={"speed": {"base_seconds": 36_000}})
+    assert waited_ms(log) > 72_000_000
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [Message("user", "Go."), *step(0, "one"), *step(0, "two")],
+        [Message("user", "Go."), Message("assistant", "So?"), Message("user", "Go.")],
+    ],
+)
+def test_an_older_twin_does_not_stand_in_for_the_newest_message(messages):
+    async def hook(context):
+        if len(context.messages) == len(messages):
+            assert not context.replace(len(messages) - 2, len(messages), [])
+
+    assert "newest" in watch(recording(*messages, Message("assistant")), Hook(hook))[0].of(Refusal)[0].fault
+
+
+def test_many_side_calls_leave_the_agents_cache_alone():
+    async def hook(context):
+        for number in range(100):
+            await context.ask([Message("user", f"Rate item {number} of this list. " * 5)])
+
+    first, second = [c for c in watch(tool_loop([100]), Hook(hook))[0].of(ModelCall) if c.purpose == "agent"]
+    assert second.usage.cache_read == first.usage.prompt
+
+
+def test_only_adding_a_message_is_no_compaction_and_no_miss():
+    async def hook(context):
+        end = len(context.messages)
+        assert context.replace(end, end, [Message("user", "Remember.", injected=True)])
+
+    log, _ = watch(tool_loop([100] * 3), Hook(hook))
+    assert (row_of(log)["compactions"], row_of(log)["prunes"]) == (0, 0)
+    assert [call.miss for call in log.of(ModelCall)] == ["first call", None, None, None]
+
+
+def test_a_prune_is_logged_with_its_own_saving():
+    log = harness.replay(tool_loop([1700, 1700, 1700, 1000, 2500]), "pruner", **SMALL)
+    (prune,), (end,) = log.of(Prune), log.of(CompactionEnd)
+    assert prune.tokens_before > prune.tokens >= 5000 > end.tokens
+
+
+def test_a_failed_recovery_is_tried_as_often_as_allowed():
+    provider = {"fault_rate": 1.0, "faults": ["blank"]}
+    result = row(
+        tool_loop([6000] * 2), "native", auto=False, max_overflow_retries=3, provider=provider, **SMALL
+    )
+    assert (result["overflows"], result["summary_calls"]) == (1, 3)

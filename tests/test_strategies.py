@@ -215,3 +215,12 @@ def test_truncate_and_priority():
 def test_masking_spares_the_last_results():
     sent = watch(padded(Message("user", "Wait."), steps=6), Masking(keep_results=2), **KEYS)[1][-1]
     assert [message.tokens > 100 for message in sent if message.role == "tool"] == [False] * 4 + [True] * 2
+
+
+def test_semantic_acts_at_a_threshold_that_is_under_its_target():
+    keys = KEYS | {"threshold_ratio": 0.3}
+    semantic, native = (
+        row(tool_loop([500] * 15), name, **keys) for name in ("semantic-structured", "native")
+    )
+    assert semantic["compacted_before_calls"].split()[0] == native["compacted_before_calls"].split()[0]
+    assert semantic["peak_tokens"] < 3000

@@ -114,3 +114,25 @@ def test_a_launcher_gives_the_rows_of_a_serial_run(cli, launcher):
 def test_a_mistyped_launcher_is_one_line(cli):
     done = cli(*SWEEP, "hydra/launcher=jobilb")
     assert (done.status, len(done.err.splitlines())) == (2, 1)
+
+
+def test_a_module_that_was_edited_is_not_resumed(cli, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    words = ("run", "-m", "strategy=edited_module:Counted", "strategy.number=1,2", "out=sweep", "resume=true")
+    for text in (PLUG_IN, PLUG_IN + "# edited"):
+        (tmp_path / "edited_module.py").write_text(text)
+        cli(*words)
+    assert (tmp_path / "started").read_text() == "1212"
+
+
+def test_a_class_gets_its_own_copy_of_each_key_whatever_its_annotations(cli, tmp_path):
+    (tmp_path / "lazy.py").write_text(
+        "from __future__ import annotations\n"
+        "from harness import Strategy\n"
+        "class Lazy(Strategy):\n"
+        "    def __init__(self, seen: OnlyForTypeCheckers):\n"
+        "        assert seen == []\n"
+        "        seen.append(1)\n"
+        "    async def before_call(self, context): pass\n"
+    )
+    assert cli("run", "strategy=lazy.py:Lazy", "strategy.seen=[]", "workload.seeds=2").status == 0

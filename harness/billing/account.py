@@ -20,14 +20,17 @@ class Account:
         self._used = False
 
     def send(
-        self, prompt: Prompt, now: float, output: int = 0, duration: float = float("inf")
+        self, prompt: Prompt, now: float, output: int = 0, duration: float = float("inf"), aside: bool = False
     ) -> tuple[Usage, MissCause | None]:
-        """Put a request through the cache. `duration` is how long the call took, where that is known."""
+        """Put a request through the cache. `duration` is how long the call took, where that is known.
+
+        `aside` marks a strategy's own request, which must not push the agent's out of the cache.
+        """
         read, miss = self.cache.read(prompt, now)
         if not self._used:
             self._used, miss = True, "first call"
         fresh = prompt.tokens - read
-        self.cache.write(prompt, now, now + min(duration, self.model.speed.first_token_seconds(fresh)))
+        self.cache.write(prompt, now, now + min(duration, self.model.speed.first_token_seconds(fresh)), aside)
         return self._usage(read, fresh, output), miss
 
     def replied(self, prompt: Prompt, now: float) -> None:

@@ -38,6 +38,7 @@ class _Branch:
     """The lengths at which entries were written."""
     readable_at: list[float]
     used_at: float
+    aside: bool = False
 
     def shares_more(self, keys: list[int], length: int) -> bool:
         return length < len(keys) and length < len(self.keys) and keys[length] == self.keys[length]
@@ -80,19 +81,21 @@ class Cache:
         tokens -= round(rules.miss_rate * tokens)
         return tokens - tokens % rules.block_tokens
 
-    def write(self, prompt: Prompt, now: float, begins_at: float) -> None:
+    def write(self, prompt: Prompt, now: float, begins_at: float, aside: bool = False) -> None:
         """Store a prompt whose response begins at `begins_at`."""
         if self.rules.hits == "none":
             return
         keys, readable_at = prompt.keys, begins_at + self.rules.write_delay_seconds
         branch = self._branch_for(prompt, now, readable_at)
+        is_new = not branch.keys
         branch.keys += keys[len(branch.keys) :]
         if branch.ends[-1] < len(keys):
             branch.ends.append(len(keys))
             branch.readable_at.append(readable_at)
-        branch.used_at = now
+        branch.used_at, branch.aside = now, aside and (is_new or branch.aside)
+        if len(self._branches) == _MAX_BRANCHES:
+            del self._branches[next((i for i, old in enumerate(self._branches) if old.aside), 0)]
         self._branches.append(branch)
-        del self._branches[:-_MAX_BRANCHES]
 
     def is_warm(self, now: float) -> bool:
         return bool(self._branches) and self._alive(self._branches[-1], now)

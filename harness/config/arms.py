@@ -4,9 +4,9 @@ import inspect
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, count
-from typing import Any, Literal, get_args, get_origin
+from typing import Literal, get_args, get_origin
 
-from harness.config.build import build, camel
+from harness.config.build import annotations_of, build
 from harness.config.compose import GROUPS, Loader, compose, strategy_name
 from harness.config.library import Config, bundled_file, dotted
 from harness.config.targets import load_target
@@ -82,7 +82,7 @@ def with_targets(load: Loader) -> Loader:
 
 def _own_name(overrides: Config, load: Loader) -> str:
     strategy = build(compose(overrides, load)["strategy"], "strategy")
-    return (isinstance(strategy, Strategy) and strategy.label) or strategy_name(overrides).rpartition(":")[2]
+    return (isinstance(strategy, Strategy) and strategy.label) or strategy_name(overrides)
 
 
 def _source(overrides: Config) -> str | None:
@@ -92,7 +92,7 @@ def _source(overrides: Config) -> str | None:
 
 def _hand_out(own: Config, choices: list[Config], load: Loader) -> None:
     classes = [load_target(load("strategy", c["strategy"]).get("_target_", ""), "strategy") for c in choices]
-    known = [_annotations(cls) for cls in classes]
+    known = [{f"strategy.{key}": kind for key, kind in annotations_of(cls).items()} for cls in classes]
     for key, value in own.items():
         top = ".".join(key.split(".")[:2])
         takers = [(choice, keys[top]) for choice, keys in zip(choices, known, strict=True) if top in keys]
@@ -102,11 +102,6 @@ def _hand_out(own: Config, choices: list[Config], load: Loader) -> None:
         able = [(c, kind) for c, kind in takers if get_origin(kind) is not Literal or value in get_args(kind)]
         for choice, _ in able or takers:
             choice[key] = value
-
-
-def _annotations(cls: Any) -> dict[str, Any]:
-    parameters = inspect.signature(cls, eval_str=True).parameters
-    return {f"strategy.{camel(name)}": parameter.annotation for name, parameter in parameters.items()}
 
 
 def _own_overrides(name: str, keys: object) -> Config:

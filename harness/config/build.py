@@ -1,5 +1,6 @@
 """Make objects from configs, checking each key and value against the class's own signature."""
 
+import copy
 import dataclasses
 import inspect
 import re
@@ -29,7 +30,7 @@ def build_as(cls: Callable[..., T], config: Config, key: str = "") -> T:
     parameters, takes_any = _parameters(cls)
     prefix = f"{key}." if key else ""
     arguments = {}
-    for name, value in config.items():
+    for name, value in copy.deepcopy(config).items():  # an instance may change what it is given
         if name in parameters:
             parameter = parameters[name]
             arguments[parameter.name] = _convert(value, parameter.annotation, prefix + name)
@@ -51,9 +52,16 @@ def keys_of(cls: Callable[..., Any]) -> list[str]:
     return list(_parameters(cls)[0])
 
 
+def annotations_of(cls: Callable[..., Any]) -> dict[str, Any]:
+    return {key: parameter.annotation for key, parameter in _parameters(cls)[0].items()}
+
+
 @cache
 def _parameters(cls: Callable[..., Any]) -> tuple[dict[str, inspect.Parameter], bool]:
-    parameters = inspect.signature(cls, eval_str=True).parameters.values()
+    try:
+        parameters = inspect.signature(cls, eval_str=True).parameters.values()
+    except NameError:  # imported for type checkers only, so these annotations stay text
+        parameters = inspect.signature(cls).parameters.values()
     named = {camel(p.name): p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     return named, any(p.kind is p.VAR_KEYWORD for p in parameters)
 
@@ -63,7 +71,7 @@ def _convert(value: Any, annotation: Any, key: str) -> Any:
         return build(value, key)
     if isinstance(value, dict) and isinstance(annotation, type) and dataclasses.is_dataclass(annotation):
         return build_as(annotation, value, key)
-    if annotation is inspect.Parameter.empty:
+    if annotation is inspect.Parameter.empty or isinstance(annotation, str):
         return value
     try:
         return msgspec.convert(value, annotation)

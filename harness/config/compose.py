@@ -5,6 +5,7 @@ from collections.abc import Callable
 from harness.billing.models import family_of
 from harness.billing.prices import list_prices
 from harness.config.library import Config, bundled, bundled_file, bundled_names, merged, nested
+from harness.config.targets import name_of
 from harness.errors import HarnessError, unknown
 
 Loader = Callable[[str, str], Config]
@@ -32,8 +33,10 @@ def compose(overrides: Config, load: Loader = bundled) -> Config:
 
 def strategy_name(overrides: Config) -> str:
     if target := overrides.get("strategy._target_"):
-        return str(target).replace(":", ".").rpartition(".")[2]
-    return str(overrides.get("strategy") or bundled_file("config")["defaults"][0]["strategy"])
+        return name_of(str(target))
+    return str(overrides.get("strategy") or bundled_file("config")["defaults"][0]["strategy"]).rpartition(
+        ":"
+    )[2]
 
 
 def _model(name: str, load: Loader) -> Config:

@@ -1,6 +1,7 @@
 """Find the class or function that a config names."""
 
 import hashlib
+import os
 import sys
 from functools import cache
 from importlib import import_module
@@ -46,6 +47,14 @@ def target_of(thing: Any) -> str:
     target = known or f"<object {len(_IN_MEMORY) + 1}>:{name}"
     _IN_MEMORY[target] = thing
     return target
+
+
+def source_files(value: str) -> list[Path]:
+    """The user's files that a loaded target or a command line names."""
+    source = value.rpartition(":" if ":" in value else ".")[0]
+    module = None if source.startswith("harness.") else sys.modules.get(source)
+    names = [source, getattr(module, "__file__", None) or "", *value.split()]
+    return [Path(name) for name in map(os.path.expanduser, names) if os.path.isfile(name)]  # noqa: PTH113  (Path raises on a long word)
 
 
 def name_of(target: str) -> str:

@@ -26,10 +26,13 @@ def _keeps_newest(before: Sequence[Message], after: Sequence[Message]) -> bool:
         return not before
     newest = before[newest_unanswered(before)]
     for message in reversed(after):
+        # An older recorded message with the same words or call id does not stand in for it.
+        is_copy = message.time is None and (message.role, message.tool_call_id) == (
+            newest.role,
+            newest.tool_call_id,
+        )
         # A pruner may shorten a tool's output, but nobody may reword the user.
-        if (message.role, message.tool_call_id) == (newest.role, newest.tool_call_id) and (
-            newest.role == "tool" or message.text == newest.text
-        ):
+        if message == newest or (is_copy and (newest.role == "tool" or message.text == newest.text)):
             return True
         if message.role == "assistant":
             break

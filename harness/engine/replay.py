@@ -1,32 +1,26 @@
 """The replay loop: feed a recording to a strategy on a virtual clock, and log what happens."""
 
 import asyncio
-import gc
 import os
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import dropwhile
-from typing import Any
 
 from harness.billing.account import Account
 from harness.billing.prices import cost
-from harness.context import Context
 from harness.engine.clock import VirtualLoop
 from harness.engine.history import History
 from harness.engine.meters import Meter
+from harness.engine.passes import Passes
 from harness.engine.probes import probe
-from harness.engine.session import Pass, Session
-from harness.errors import FatalError, ModelError
+from harness.engine.session import Session
+from harness.errors import FatalError
 from harness.events import (
-    CompactionEnd,
-    CompactionStart,
     Event,
     MissCause,
     ModelCall,
-    Overflow,
-    Prune,
     Reread,
     RunEnd,
 )
@@ -38,7 +32,6 @@ from harness.retention.tracker import Retention
 from harness.strategy import Control, Strategy
 from harness.usage import Usage
 
-_MAX_OVERFLOW_ROUNDS = 8
 _UNRECORDED = RecordedCall()
 _OUR_FOLDERS = tuple(
     f"{folder}{os.sep}" for folder in (*asyncio.__path__, files("harness"), files("harness.strategies"))
@@ -99,11 +92,11 @@ class _Replay:
         self.session = Session(
             loop, self.history, setup.limits, self.provider, setup.accounts[None], setup.summary_account
         )
-        self.context = Context(self.session)
+        self.passes = Passes(strategy, self.session, recording.reinject)
         self.retention = Retention(recording, self.session.emit)
-        self.calls = self.compactions = 0
-        self.background_error: BaseException | None = None
-        loop.set_exception_handler(self._keep_error)
+        self.calls = 0
+        self.sent = 0
+        """How many messages the latest call was sent with."""
 
     async def run(self) -> None:
         session, history = self.session, self.history
@@ -116,8 +109,7 @@ class _Replay:
             if seconds:
                 await session.loop.skip(seconds)
             self.provider.check()
-            if self.background_error:
-                raise self.background_error
+            session.loop.raise_unseen_error()
             history.append(message)
             if usage is not None:
                 history.observe(usage.prompt + usage.output)
@@ -127,6 +119,7 @@ class _Replay:
     def _finish(self) -> None:
         session, history = self.session, self.history
         self.provider.finish()
+        session.loop.raise_unseen_error(final=True)
         for speculation in session.speculations:
             speculation.end("still running" if speculation.ready_at is None else "never needed")
         session.summary_calls.write_off("never committed")
@@ -181,71 +174,12 @@ class _Replay:
         )
 
     async def _stall(self, position: int) -> MissCause | None:
-        """Run the hook and log what it did. Returns the kind of change that it made, if any."""
-        session, history = self.session, self.history
-        current = session.open_pass = Pass(self.calls)
-        first_event, before = len(session.events), history.tokens
-        began, entered = session.time_ms, session.loop.now
-        await self._hook()
-        if history.tokens > session.limits.window:
-            await self._recover(current)
-        session.open_pass = None
-        logged = current.compacted or session.loop.now > entered
-        if current.rewritten:
-            session.emit(
-                Prune(
-                    before_call=self.calls,
-                    messages=current.rewritten,
-                    tokens_before=before,
-                    tokens=history.tokens,
-                )
-            )
-        if logged:
-            self.compactions += 1
-            start = CompactionStart(
-                time=began, compaction_id=self.compactions, before_call=self.calls, tokens=before
-            )
-            session.events.insert(first_event, start)
-            session.emit(
-                CompactionEnd(
-                    compaction_id=self.compactions, tokens=history.tokens, committed=current.compacted
-                )
-            )
-        if not current.changes:
+        """Let the strategy act. Returns the kind of its change, if that reached what was sent before."""
+        done, messages = await self.passes.run(self.calls), self.history.messages
+        if done.changes:
+            compaction_id = self.passes.compactions if done.compacted else None
+            self.retention.changed(messages, position, self.calls, compaction_id, done.start)
+        sent, self.sent = self.sent, len(messages)
+        if done.start >= sent:
             return None
-        if current.compacted and self.recording.reinject:
-            history.append(self.recording.reinject)
-        compaction_id = self.compactions if current.compacted else None
-        self.retention.changed(history.messages, position, self.calls, compaction_id, current.start)
-        return "compaction" if current.compacted else "pruning"
-
-    async def _recover(self, current: Pass) -> None:
-        """Offer the strategy the overflow for as long as it keeps changing something."""
-        session, history = self.session, self.history
-        tokens = history.tokens
-        while history.tokens > session.limits.window and session.overflow < _MAX_OVERFLOW_ROUNDS:
-            session.overflow += 1
-            changes = current.changes
-            await self._hook()
-            if current.changes == changes:
-                break
-        session.overflow = 0
-        recovered = history.tokens <= session.limits.window
-        session.emit(Overflow(before_call=self.calls, tokens=tokens, recovered=recovered))
-
-    async def _hook(self) -> None:
-        session = self.session
-        reading = session.stopwatch.read()
-        collecting = gc.isenabled()
-        gc.disable()  # a sweep of the harness's heap is no stall of the strategy's
-        try:
-            await self.strategy.before_call(self.context)
-        except ModelError as error:  # as in a real agent, a failed summary does not end the turn
-            self.context.note("summary failed", reason=str(error))
-        finally:
-            if collecting:
-                gc.enable()
-        session.computed_ms += (session.stopwatch.read() - reading) * 1000
-
-    def _keep_error(self, _: object, details: dict[str, Any]) -> None:
-        self.background_error = self.background_error or details.get("exception")
+        return "compaction" if done.compacted else "pruning"

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from harness.billing.account import Account
-from harness.engine.clock import Stopwatch, VirtualLoop
+from harness.engine.clock import VirtualLoop
 from harness.engine.guards import find_fault
 from harness.engine.history import History
 from harness.engine.speculation import Speculation
@@ -27,6 +27,7 @@ class Pass:
     changes: int = 0
     compacted: bool = False
     rewritten: int = 0
+    pruned_tokens: int = 0
     start: int = sys.maxsize
     """Of the earliest change."""
 
@@ -48,7 +49,7 @@ class Session:
         self.summary_account = summary_account
         self.summary_calls = SummaryCalls(provider, history, limits.window, self.emit)
         self.speculations: list[Speculation[Any]] = []
-        self.stopwatch = Stopwatch()
+        self.stopwatch = loop.stopwatch
         self.events: list[Event] = []
         self.computed_ms = 0.0
         self.open_pass: Pass | None = None
@@ -95,7 +96,10 @@ class Session:
         current.start = min(current.start, start)
         if same_shape and not any(message.checkpoint for message in added):
             current.rewritten += len(added)
-        else:
+            current.pruned_tokens += sum(m.tokens for m in before[start:]) - sum(
+                m.tokens for m in after[start:]
+            )
+        elif not old.issubset(after[start:]):  # only adding is neither
             current.compacted = True
         self.summary_calls.committed(written)
         self.history.rewrite(start, after[start:])

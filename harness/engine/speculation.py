@@ -31,17 +31,14 @@ class Speculation(Generic[T]):
         emit(SpeculationStart(speculation_id=number))
         self._task = asyncio.create_task(self._run(work))
 
-    async def wait(self) -> None:
-        """Block until the work is ready or has ended."""
-        await asyncio.wait([self._task])
-
     def end(self, reason: str) -> None:
         """Log `hit` or why the work is thrown away, and cancel it if it is still running."""
         if self.ended is None:
             self.ended = reason
             self._task.cancel()
             self._emit(SpeculationEnd(speculation_id=self._number, reason=reason))
-            self._calls.write_off("never committed" if reason == "hit" else reason, self._number)
+            if reason != "hit":  # a hit is wasted too, unless its text is committed by the end
+                self._calls.write_off(reason, self._number)
 
     async def _run(self, work: Callable[[], Awaitable[T]]) -> None:
         current_speculation.set(self._number)
@@ -50,8 +47,8 @@ class Speculation(Generic[T]):
             self.result = await work()
         except ModelError:
             self.end("failed")
-        except Exception as error:  # nobody awaits this task, and a bug must not pass for a miss
-            loop.call_exception_handler({"message": "a speculation raised", "exception": error})
+        except Exception as error:  # at once, since a bug must not pass for a miss
+            loop.call_exception_handler({"exception": error})
         else:
             self.ready_at = loop.time()
             self._emit(SpeculationReady(speculation_id=self._number))

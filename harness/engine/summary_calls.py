@@ -1,6 +1,6 @@
 """A strategy's own model calls: each is billed, and is wasted unless its text reaches the history."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from msgspec import structs
@@ -14,6 +14,8 @@ from harness.errors import ModelError
 from harness.events import CallWasted, Event, ModelCall
 from harness.messages import Message
 from harness.providers.base import Provider, Reply, Request
+
+_TELLING_CHARS = 24  # a shorter line, such as a heading, may be anyone's
 
 
 @dataclass(eq=False)
@@ -67,7 +69,7 @@ class SummaryCalls:
         history = self._history
         sent = tuple(self.fit(messages, max_tokens, live_prefix))
         prompt = Prompt(self._prefix_tokens(live_prefix), history.head if live_prefix else 0, sent)
-        usage, miss = account.send(prompt, now)
+        usage, miss = account.send(prompt, now, aside=True)
         tools = history.tools if live_prefix else ()
         cap = max(1, min(max_tokens, self._window - prompt.tokens))
         uncached = usage.prompt - usage.cache_read
@@ -96,20 +98,25 @@ class SummaryCalls:
         return call
 
     def committed(self, added: Sequence[Message]) -> None:
-        """Credit each reply of which half the lines reached the history, directly or through a later call."""
+        """Credit each reply of which a line reached the history, directly or through a later call."""
         if not (waiting := [call for call in reversed(self._uncommitted) if call.delivered]):
             return
-        text = "\n".join(message.full_text for message in added if message.role != "tool")
-        results = "\n".join(message.text for message in added if message.role == "tool")
+        text = _unwrapped(message.full_text for message in added if message.role != "tool")
+        results = _unwrapped(message.text for message in added if message.role == "tool")
         for call in waiting:
-            lines = [line for line in map(str.strip, call.reply.text.splitlines()) if line]
+            whole = _unwrapped([call.reply.text])
+            lines = [_unwrapped([line]) for line in call.reply.text.splitlines()]
+            found = [
+                part
+                for part in (whole, *lines)
+                if len(part) >= min(len(whole), _TELLING_CHARS) and part in text
+            ]
             # A pruned result may hold the lines that a summary quotes, so there only the whole reply counts.
-            found = lines if call.reply.text.strip() in results else [line for line in lines if line in text]
-            if found and 2 * len(found) >= len(lines):
+            if whole and (found or whole in results):
                 self._uncommitted.remove(call)
-                for line in found:  # an older reply with the same words earns nothing from them
-                    text = text.replace(line, "")
-                text += "\n".join(message.text for message in call.request if message.time is None)
+                for part in found:  # an older reply with the same words earns nothing from them
+                    text = text.replace(part, "")
+                text += _unwrapped(message.text for message in call.request if message.time is None)
 
     def write_off(self, reason: str, speculation_id: int | None = None) -> None:
         """Log as wasted what is still uncommitted: of one speculation, or else everything."""
@@ -119,3 +126,7 @@ class SummaryCalls:
 
     def _prefix_tokens(self, live_prefix: bool) -> int:
         return self._history.prompt.totals[0] if live_prefix else 0
+
+
+def _unwrapped(texts: Iterable[str]) -> str:
+    return " ".join(word for text in texts for word in text.split())

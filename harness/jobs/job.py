@@ -3,10 +3,8 @@
 import copy
 import hashlib
 import json
-import os
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from harness.audit.as_recorded import AsRecorded
@@ -15,6 +13,7 @@ from harness.billing.models import choose_model
 from harness.config.build import build, build_as, camel
 from harness.config.compose import GROUPS, Loader, compose, strategy_name
 from harness.config.library import Config, bundled, dotted
+from harness.config.targets import source_files
 from harness.engine.meters import METERS, MeterName
 from harness.engine.replay import Setup, failure, run_replay
 from harness.errors import HarnessError
@@ -140,10 +139,8 @@ class Job:
     @cached_property
     def _plug_in_digests(self) -> list[str]:
         """Of the files that the strategy's keys name, so that an edited plug-in is not resumed."""
-        values = [str(value) for value in dotted(self.config["strategy"]).values()]
-        names = [name for value in values for name in (value.rpartition(":")[0], *value.split())]
-        paths = filter(os.path.isfile, map(os.path.expanduser, names))
-        return [hashlib.sha256(Path(path).read_bytes()).hexdigest() for path in paths]
+        named = (source_files(str(value)) for value in dotted(self.config["strategy"]).values())
+        return [hashlib.sha256(path.read_bytes()).hexdigest() for paths in named for path in paths]
 
     def _digest(self, config: Config, *recording: str) -> str:
         identity = [self.name, config, self.matched, *recording]

@@ -56,6 +56,8 @@ def row_of(log: EventLog) -> Row:
 def _activity(log: EventLog) -> Row:
     calls = [call for call in log.of(ModelCall) if call.purpose == "agent"]
     summaries, wasted = len(log.of(ModelCall)) - len(calls), len(log.of(CallWasted))
+    # A reply that was never seen in the history may still have shaped it, reworded or as a ranking.
+    discarded = sum(call.reason != "never committed" for call in log.of(CallWasted))
     committed = {end.compaction_id for end in log.of(CompactionEnd) if end.committed}
     before = [start.before_call for start in log.of(CompactionStart) if start.compaction_id in committed]
     return {
@@ -74,7 +76,9 @@ def _activity(log: EventLog) -> Row:
         "wall_ms": round(log.end.time, 3),
         "peak_tokens": max((call.usage.prompt for call in calls), default=0),
         "final_tokens": log.end.final_tokens,
-        "stand_in": log.header.provider == "simulated" and summaries > wasted,
+        "stand_in": log.header.provider == "simulated"
+        and summaries > discarded
+        and bool(committed or log.of(Prune)),
     }
 
 

@@ -12,6 +12,8 @@ from harness.strategy import Control, Summarizer
 
 from ..native import Native
 
+_LONGEST_PIECE = 10_000  # characters; a blob would be counted again at each step of the search
+
 
 @dataclass(kw_only=True)
 class Excerpt(Native, Control):
@@ -30,7 +32,8 @@ class Excerpt(Native, Control):
 
     async def _write(self, span: Sequence[Message], budget: int, context: Context) -> str:
         budget = min(budget, context.measure(span) // 2)  # a short span must still shrink
-        pieces = list(islice(self.pieces(span, context), budget))  # each takes a token at least
+        short = (piece for piece in self.pieces(span, context) if len(piece) <= _LONGEST_PIECE)
+        pieces = list(islice(short, budget))  # each takes a token at least
         fitting = bisect_right(
             range(1, len(pieces) + 1), budget, key=lambda count: context.count(self.arrange(pieces[:count]))
         )
