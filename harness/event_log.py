@@ -56,7 +56,9 @@ class EventLog:
 
 
 def find_logs(folder: Path) -> list[Path]:
-    found = [folder] if folder.is_file() else sorted(folder.rglob(FILE_NAME))
+    found = [folder] if folder.is_file() and folder.suffix == ".jsonl" else sorted(folder.rglob(FILE_NAME))
+    if folder.is_file() and not found:
+        raise HarnessError(f"{folder} is not an event log: name the folder of results")
     if not found:
         raise HarnessError(
             f"no {FILE_NAME} under {folder}" if folder.exists() else f"there is no folder {folder}"

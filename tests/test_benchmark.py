@@ -18,7 +18,11 @@ def test_the_page_is_its_template_filled_from_the_tables():
 
 def test_results_holds_each_table_and_only_the_charts_on_the_page():
     assert {path.stem for path in publish.RESULTS.glob("*.csv")} == set(publish.TABLES)
-    shown = set(re.findall(r"\]\(results/(\S+\.png)\)", PAGE))
+    shown = set(
+        re.findall(
+            r"\]\(results/(\S+\.png)\)", PAGE + (publish.RESULTS.parent / "README.md").read_text("utf-8")
+        )
+    )
     assert {path.name for path in publish.RESULTS.glob("*.png")} == shown
 
 

@@ -107,6 +107,11 @@ def test_results_are_never_overwritten(cli):
         ("compare strategies=[native", "cannot be read"),
         ("compare strategy.precomputeAtRatoi=0.5", "did you mean 'strategy.precomputeAtRatio'"),
         ("run workload=recorded workload.path=nowhere", "nowhere"),
+        ("run strategy.precomputeAtRatio=0.5", "belongs to strategy=background"),
+        ("run provider.model=tiny", "belongs to provider="),
+        ("run strategy=mine.py", "FILE.py:NAME"),
+        ("run summaryModel=nope", "summaryModel.name"),
+        ("report . contextWindow=5", "replays nothing"),
     ],
 )
 def test_a_mistake_gets_one_clear_line_and_runs_nothing(cli, words, said):

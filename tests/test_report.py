@@ -157,7 +157,7 @@ def test_a_narrow_terminal_cuts_no_figure():
     text = printed([log("native", cost=1234.5, stall=16_300, lines=40, names=70)], width=26)
     lines = [line for line in text.splitlines() if line.startswith("native")]
     assert max(map(len, lines)) <= 26
-    assert all(figure in " ".join(lines) for figure in ("$1,234.50", "16.3 s", "50.0%", "40.0%", "70.0%"))
+    assert all(figure in " ".join(lines) for figure in ("$1,234.50", "16.3 s", "50.0%", " 60", " 30"))
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")

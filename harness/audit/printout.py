@@ -112,7 +112,9 @@ def _print_compactions(compactions: list[_Compaction], console: Console, many: b
     if any(one.end.estimated for one in shown):
         console.print("~ is estimated: the log has no start time.")
     if any(one.dropped for one in shown):
-        console.print("Gone: it left the context, and the agent wrote it later, perhaps after a re-read.")
+        console.print(
+            "Gone: it left the context, and the agent wrote it later. Lost only if not re-read first."
+        )
 
 
 def _compaction(one: _Compaction) -> list[str]:

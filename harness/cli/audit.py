@@ -1,8 +1,7 @@
 """The `audit` command."""
 
-from rich.console import Console
-
 from harness.audit.printout import print_audit
+from harness.cli.console import Terminal
 from harness.cli.execute import execute
 from harness.cli.invocation import Invocation
 from harness.errors import HarnessError
@@ -27,5 +26,5 @@ def audit(invocation: Invocation, paths: list[str]) -> int:
         raise HarnessError("audit takes no sweep; use run -m strategy=as-recorded workload=recorded")
     invocation.overrides |= fixed
     results, _ = execute(invocation, invocation.jobs())
-    print_audit(map(EventLog.read, results.paths), Console(highlight=False))
+    print_audit(map(EventLog.read, results.paths), Terminal())
     return int(bool(results.failures))

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from rich.console import Console
 from rich.text import Text
 
+from harness.cli.console import Terminal
 from harness.cli.execute import execute, show
 from harness.cli.invocation import Invocation
-from harness.errors import unknown
+from harness.errors import HarnessError, unknown
 from harness.jobs.folder import claim_folder
 from harness.jobs.job import Job
 from harness.jobs.options import Options
@@ -25,7 +25,13 @@ def run(invocation: Invocation, paths: list[str]) -> int:
       python -m harness run -m +strategy=background strategy.precomputeAtRatio=0.5,0.72,0.9
     """
     jobs = invocation.jobs()
-    results = _execute_and_report(invocation, jobs) if invocation.multirun else execute(invocation, jobs)[0]
+    options = invocation.options
+    has_page = options.resume and Path(str(options.out), "report.html").expanduser().exists()
+    results = (
+        _execute_and_report(invocation, jobs)
+        if invocation.multirun or has_page
+        else execute(invocation, jobs)[0]
+    )
     return int(bool(results.failures))
 
 
@@ -43,7 +49,7 @@ def compare(invocation: Invocation, paths: list[str]) -> int:
     worse = [] if earlier is None else regressions(earlier, results, options.margins)
     if earlier is not None:
         lead = f"Worse than {options.against}:" if worse else f"No regression against {options.against}."
-        Console().print(Text("\n  ".join([lead, *worse])), soft_wrap=True)
+        Terminal().print(Text("\n  ".join([lead, *worse])), soft_wrap=True)
     return int(bool(results.failures or worse))
 
 
@@ -53,6 +59,11 @@ def report(invocation: Invocation, paths: list[str]) -> int:
     examples:
       python -m harness report results/runs/FIRST results/runs/SECOND out=both
     """
+    if invocation.overrides:
+        key = next(iter(invocation.overrides))
+        raise HarnessError(
+            f"report replays nothing, so {key} would change nothing: give it to run or compare"
+        )
     results = Results.read(*paths)
     _check_baseline(invocation.options, [run.header.strategy for run in results.runs])
     out = invocation.options.out
@@ -83,6 +94,4 @@ def _report(results: Results, folder: Path, options: Options) -> None:
     from harness.report.page import write_report  # slow to import, and a single run has no use for it
 
     page, sections = write_report(results, folder, options)
-    print_verdicts(
-        [(section.group.title, section.advice) for section in sections], page, Console(highlight=False)
-    )
+    print_verdicts([(section.group.title, section.advice) for section in sections], page, Terminal())

@@ -9,9 +9,11 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
+from harness.cli.console import Terminal
 from harness.cli.invocation import Invocation
 from harness.errors import HarnessError
-from harness.event_log import EventLog
+from harness.event_log import EventLog, find_logs
+from harness.events import Header
 from harness.jobs.folder import claim_folder, finished_logs, release_if_unused
 from harness.jobs.job import Job
 from harness.jobs.runner import Finished, Outcome, check_sizes, estimate_spending, run_jobs, save_recordings
@@ -21,12 +23,13 @@ from harness.report.results import Results
 from harness.report.terminal import print_results
 
 Advance = Callable[[int], None]
+_SKIPPED = "left out of every total, as damaged or not a log"
 
 
 def execute(invocation: Invocation, jobs: Sequence[Job]) -> tuple[Results, Path]:
     """However it ends, what has finished is in the table."""
     options, results = invocation.options, Results()
-    errors = Console(stderr=True, soft_wrap=True)
+    errors = Terminal(stderr=True)
     folder = claim_folder(options.out, invocation.line, options.resume)
     ledger = Ledger.new(folder.resolve())  # there, so that workers on other machines share it
     for job in jobs:
@@ -35,17 +38,20 @@ def execute(invocation: Invocation, jobs: Sequence[Job]) -> tuple[Results, Path]
         if options.save:
             save_recordings(jobs, Path(options.save).expanduser())
         if estimate := estimate_spending(jobs):
-            errors.print(Text("\n".join(estimate.lines())))
+            errors.print(Text("\n".join(estimate.lines())), soft_wrap=True)
         with _progress(errors, len(jobs)) as advance:
             launched = _launched(invocation, jobs, folder, advance) if invocation.launcher else None
             for outcome in launched or run_jobs(jobs, folder, options.resume):
                 if isinstance(outcome, Skipped):
-                    errors.print(Text(f"Skipped {outcome.name}: {outcome.reason}"))
+                    errors.print(Text(f"Skipped {outcome.name}: {outcome.reason}"), soft_wrap=True)
+                    results.notes.setdefault(_SKIPPED, []).append(outcome.name)
                 else:
                     results.add(outcome.log, outcome.path)
                     advance(len(results))
     finally:
         if results:
+            if options.resume:
+                _add_earlier_runs(results, folder)
             show(results, folder)
         if spent := [in_words(unit, total) for unit, total in ledger.totals().items() if total]:
             errors.print(Text(f"Spent: {' and '.join(spent)}."))
@@ -58,11 +64,23 @@ def execute(invocation: Invocation, jobs: Sequence[Job]) -> tuple[Results, Path]
 
 def show(results: Results, folder: Path) -> None:
     results.write_csv(folder / "results.csv")
-    console = Console(highlight=False)
+    console = Terminal()
     print_results(results, console)
     for failure in results.failures:
-        Console(stderr=True).print(Text(failure), soft_wrap=True)
+        Terminal(stderr=True).print(Text(failure), soft_wrap=True)
     console.print(Text(f"Results: {folder}"), soft_wrap=True)
+
+
+def _add_earlier_runs(results: Results, folder: Path) -> None:
+    """The table covers the whole folder, less the runs that have just been made again."""
+
+    def identity(header: Header) -> str:
+        return repr((header.strategy, header.config, header.recording))
+
+    fresh, known = {identity(run.header) for run in results.runs}, set(results.paths)
+    for path in find_logs(folder):
+        if path not in known and identity((log := EventLog.read(path)).header) not in fresh:
+            results.add(log, path)
 
 
 def _launched(

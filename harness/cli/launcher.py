@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from importlib.util import find_spec
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,7 @@ def launch(
         try:
             config = compose(overrides=[*_QUIET, *overrides], return_hydra_config=True)
         except HydraException as error:
-            missing = name in ("joblib", "ray") and not find_spec(f"hydra_plugins.hydra_{name}_launcher")
+            missing = name in ("joblib", "ray") and not any(distributions(name=f"hydra-{name}-launcher"))
             reason = f"the {name} launcher needs the extra: pip install '.[{name}]'"
             raise HarnessError(reason if missing else " ".join(str(error).splitlines()[:2])) from None
         config.hydra.sweep.dir = str(scratch)

@@ -1,6 +1,7 @@
 """Read `KEY=VALUE` arguments with Hydra's grammar, and expand sweeps."""
 
 import math
+import os
 from collections.abc import Sequence
 from itertools import islice, product
 from typing import Any
@@ -26,10 +27,14 @@ def parse(arguments: Sequence[str], multirun: bool) -> tuple[Config, list[Config
         key, equals, text = argument.lstrip("+").partition("=")
         if not key or not equals:
             raise HarnessError(f"expected KEY=VALUE, not '{argument}'")
-        is_text = (
-            key.rpartition(".")[2] in _TEXT_KEYS and text != "null" and not text.startswith(("[", "'", '"'))
+        if key == "strategies" and not text.startswith("[") and text != "null":
+            text = f"[{text}]"
+        is_list = text.startswith("[") and text.endswith("]")
+        is_text = key.rpartition(".")[2] in _TEXT_KEYS and not (
+            is_list or text == "null" or text.startswith(("'", '"'))
         )
-        if is_text and multirun and "," in text and not key.endswith(("out", "command")):
+        is_whole = key.endswith(("out", "save", "command")) or os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111
+        if is_text and multirun and "," in text and not is_whole:
             swept[key] = text.split(",")
         elif is_text:
             fixed[key] = text
@@ -51,7 +56,10 @@ def _parse_one(parser: OverridesParser, key: str, text: str) -> Override:
         return parser.parse_override(f"key={text}")
     except HydraException as error:
         if text.startswith(("[", "{", "'", '"')) or text.endswith(")"):
-            raise HarnessError(f"{key}={text} cannot be read: {str(error).splitlines()[0]}") from None
+            reason = str(error).splitlines()[0]
+            raise HarnessError(
+                f"{key}={text} cannot be read ({reason}); if it has blanks, quote it"
+            ) from None
         return parser.parse_override(f"key={QuotedString(text, Quote.single).with_quotes()}")
 
 

@@ -35,6 +35,8 @@ def arms_for(
     own = {key: value for key, value in overrides.items() if key.partition(".")[0] == "strategy"}
     shared = {key: value for key, value in overrides.items() if key not in own}
     listed = list(dict.fromkeys(STRATEGIES if strategies is None else strategies))
+    if strategies is None and overrides.get("workload") == "recorded":
+        listed.insert(0, "as-recorded")
     marks = [
         name
         for name in CONTROLS
@@ -71,7 +73,7 @@ def with_targets(load: Loader) -> Loader:
     """A loader for which `FILE.py:NAME` is a strategy too: a function, or a subclass of Strategy."""
 
     def load_any(group: str, name: str) -> Config:
-        if group != "strategy" or ":" not in name:
+        if group != "strategy" or not (":" in name or name.endswith(".py")):
             return load(group, name)
         if inspect.isclass(load_target(name, "strategy")):
             return {"_target_": name}

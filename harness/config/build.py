@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from harness.config.library import Config
+from harness.config.library import Config, bundled, bundled_names
 from harness.config.targets import load_target
 from harness.errors import HarnessError, unknown
 
 T = TypeVar("T")
+_GROUPS = ("strategy", "workload", "provider")
 
 
 def build(config: Config, key: str) -> Any:
@@ -36,6 +37,8 @@ def build_as(cls: Callable[..., T], config: Config, key: str = "") -> T:
             arguments[parameter.name] = _convert(value, parameter.annotation, prefix + name)
         elif takes_any:
             arguments[name] = value
+        elif owners := [n for n in bundled_names(key) if name in bundled(key, n)] if key in _GROUPS else []:
+            raise HarnessError(f"{prefix}{name} is not a key of this {key}; it belongs to {key}={owners[0]}")
         else:
             raise unknown("key", f"{prefix}{name}", [prefix + known for known in parameters])
     for name, parameter in parameters.items():

@@ -26,7 +26,9 @@ def compose(overrides: Config, load: Loader = bundled) -> Config:
             root[group] = choice
         else:
             root[group] = (
-                _model(str(choice), load) if group in ("model", "summaryModel") else load(group, str(choice))
+                _model(group, str(choice), load)
+                if group in ("model", "summaryModel")
+                else load(group, str(choice))
             )
     return merged(root, nested({key: value for key, value in overrides.items() if key not in GROUPS}))
 
@@ -39,11 +41,11 @@ def strategy_name(overrides: Config) -> str:
     )[2]
 
 
-def _model(name: str, load: Loader) -> Config:
+def _model(group: str, name: str, load: Loader) -> Config:
     try:
         return load("model", name)
     except HarnessError:
         if family_of(name) or list_prices(name):
             return {"name": name}
-        mistyped = unknown("model", name, bundled_names("model"))
-        raise HarnessError(f"{mistyped} (for a model with no list price, set model.name)") from None
+        mistyped = unknown(group, name, bundled_names("model"))
+        raise HarnessError(f"{mistyped} (for a model with no list price, set {group}.name)") from None

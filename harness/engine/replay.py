@@ -16,7 +16,7 @@ from harness.engine.meters import Meter
 from harness.engine.passes import Passes
 from harness.engine.probes import probe
 from harness.engine.session import Session
-from harness.errors import FatalError
+from harness.errors import FatalError, HarnessError
 from harness.events import (
     Event,
     MissCause,
@@ -67,7 +67,7 @@ def run_replay(recording: Recording, strategy: Strategy, setup: Setup) -> list[E
             cause = replay.provider.error or error
             if isinstance(cause, FatalError):
                 raise cause from None
-            trace = _own_traceback(error) if cause is error else None
+            trace = _own_traceback(error) if cause is error and not isinstance(error, HarnessError) else None
             replay.session.emit(failure(cause, trace))
         return list(replay.session.events)
 

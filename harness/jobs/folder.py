@@ -24,6 +24,8 @@ def claim_folder(out: str | None, command: list[str], resume: bool = False) -> P
         folder = _DEFAULT_PARENT / folder.name
     else:
         folder = Path(out).expanduser()
+        if not out or folder.is_file():
+            raise HarnessError(f"out={out} must name a folder")
         folder.mkdir(parents=True, exist_ok=True)
     if resume and (folder / _CLAIM).exists():
         return folder

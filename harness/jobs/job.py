@@ -21,6 +21,7 @@ from harness.event_log import EventLog
 from harness.events import FORMAT_VERSION, Header
 from harness.jobs.turns import Turns
 from harness.limits import Limits, SharedKeys
+from harness.messages import head_length
 from harness.providers.base import Provider
 from harness.providers.endpoint import TRANSPORT_KEYS, Endpoint
 from harness.providers.estimate import Estimate
@@ -189,6 +190,9 @@ class Job:
             notes.append(
                 f"{self.name}: the shared threshold wins over its preset's thresholdRatio of {wanted}"
             )
+        head = recording.messages[: head_length(recording.messages)]
+        if recording.prefix_tokens + sum(message.tokens for message in head) >= limits.threshold:
+            notes.append("the system prompt and tools alone reach the threshold: raise contextWindow")
         billed_as = (setup.summary_account or setup.accounts[None]).model.name
         if self.endpoint and self.endpoint.model != billed_as:
             notes.append(

@@ -113,6 +113,13 @@ class Configuration:
         return sum(run.row["overflows"] or 0 for run in self.runs.values())
 
     @cached_property
+    def inert(self) -> bool:
+        """It reached the threshold and never changed anything, so it is no compaction at all."""
+        rows = [run.row for run in self.compared if not (self.control or self.recorded)]
+        pressed = any(row["peak_tokens"] >= row["threshold"] for row in rows)
+        return pressed and not any(row["compactions"] or row["prunes"] for row in rows)
+
+    @cached_property
     def stand_in(self) -> bool:
         return any(run.row["stand_in"] for run in self.compared)
 

@@ -90,9 +90,12 @@ class Group:
         """A few recordings with no price are left out of the cost; with many, or all free, tokens rank."""
         half = len(self.recordings) / 2
         payers = [c for c in self.measured if sum(bool(run.weighted_tokens) for run in c.compared) >= half]
-        known = [key for key in self.recordings if all(one.runs[key].usd for one in payers)]
-        priced = len(known) >= half and any(any(c.runs[key].usd or ()) for key in known for c in payers)
-        if not priced:
+        with_price = [one for one in payers if sum(bool(run.usd) for run in one.compared) >= half]
+        known = [key for key in self.recordings if all(one.runs[key].usd for one in with_price)]
+        priced = len(known) >= half and any(any(c.runs[key].usd or ()) for key in known for c in with_price)
+        if priced:
+            payers = with_price
+        else:
             known = [key for key in self.recordings if all(one.runs[key].weighted_tokens for one in payers)]
         for one in payers:
             bills = (one.runs[key].usd if priced else one.runs[key].weighted_tokens for key in known)

@@ -1,5 +1,6 @@
 """What a reader must know to read a group's figures rightly."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from harness.report.digest import CACHE_READ_WEIGHT, OUTPUT_WEIGHT
@@ -72,6 +73,11 @@ def _coverage(group: Group) -> Iterator[str]:
             f"Every line totals the same {len(group.recordings):,} of {len(every):,} recordings. "
             f"Left out, since a run failed or is missing: {named(name for name, _ in left_out)}."
         )
+    copies = Counter(digest for _, digest in every)
+    if twins := sorted(name for name, digest in every if copies[digest] > 1):
+        yield f"Counted although they repeat one another: {named(twins)}."
+    if inert := [one.label for one in group.measured if one.inert]:
+        yield f"Reached the threshold and freed nothing: {named(inert)}."
     if repeats := sum(one.repeats for one in group.configurations):
         yield f"Left out: {count(repeats, 'repeated run')}. A configuration counts once on each recording."
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from harness.config.library import Config
 from harness.event_log import EventLog, find_logs
-from harness.events import ModelCall, Refusal
+from harness.events import CallWasted, ModelCall, Refusal
 from harness.files import write_whole
 from harness.report.digest import Run, digest
 from harness.report.rows import Row
@@ -55,7 +55,9 @@ class Results:
         ]
         faults = dict.fromkeys(refusal.fault for refusal in log.of(Refusal))
         refused = [f"a change by {header.strategy} was refused, because {fault}" for fault in faults]
-        for note in (*header.notes, *sorted(no_price), *refused):
+        reasons = sorted({call.reason for call in log.of(CallWasted)} - {"never needed", "still running"})
+        wasted = [f"{header.strategy} wasted a summary: {reason}" for reason in reasons]
+        for note in (*header.notes, *sorted(no_price), *refused, *wasted):
             self.notes.setdefault(note, []).append(header.recording)
         if log.end.status == "failed":
             self.failures.append(

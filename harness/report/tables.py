@@ -45,6 +45,18 @@ def _kept(measure: Measure, marked: bool = True) -> Column:
     return cell
 
 
+def _lost(measure: Measure) -> Column:
+    """A count: nearly all uses are of something recent, so every share would be close to 100%."""
+
+    def cell(group: Group, one: Configuration) -> Cell:
+        if not (score := group.kept(one, measure)):
+            return EMPTY
+        lost = score[1] - score[0]
+        return Cell(f"{lost:,}{one.mark}", lost)
+
+    return cell
+
+
 def _share(kept: int, whole: int, mark: str) -> Cell:
     return Cell((f"{kept}/{whole}" if whole < 100 else percent(kept / whole)) + mark, kept / whole)
 
@@ -84,8 +96,8 @@ _COLUMNS: dict[str, Column] = {
     "asked kept": _kept(Measure("asked facts", "asked_kept", "asked_total")),
     "probes right": _kept(Measure("probes", "probes_correct", "probes_total")),
     "probes uncut": _kept(Measure("probes", "probes_correct_full", "probes_total"), marked=False),
-    "lines kept": _kept(LINES),
-    "names kept": _kept(NAMES),
+    "lines lost": _lost(LINES),
+    "names lost": _lost(NAMES),
 }
 _ALWAYS = ("compactions", "total stall", "cost")
 _REPEATS = {"with re-reads": "cost", "worst stall": "total stall"}

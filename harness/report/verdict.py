@@ -22,9 +22,9 @@ class Verdict:
 
     @cached_property
     def candidates(self) -> list[Configuration]:
-        """Cheapest first. Controls, failures and overflows are never among them."""
+        """Cheapest first. Controls, failures, overflows and what freed nothing are never among them."""
         sound = [one for one in self.group.measured if not (one.control or one.failures or one.overflows)]
-        return sorted((one for one in sound if one.cost_known), key=_preference)
+        return sorted((one for one in sound if one.cost_known and not one.inert), key=_preference)
 
     @cached_property
     def pressed(self) -> bool:
@@ -56,6 +56,7 @@ class Verdict:
             *(one for one in measured if one.name == wanted),
             *(one for one in measured if one.recorded),
             *(one for one in measured if one.name == "native"),
+            *(one for one in measured if not one.overflows),
             *measured,
         ]
         return choices[0] if choices else None
@@ -81,6 +82,8 @@ class Verdict:
             return "control"
         if one.overflows:
             return "overflowed"
+        if one.inert:
+            return "freed nothing"
         if not one.cost_known:
             return "cost unknown"
         if one is self.pick:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from harness.report import statistics
-from harness.report.configuration import NAMES, Configuration
+from harness.report.configuration import LINES, NAMES, Configuration
 from harness.report.differences import differences
 from harness.report.dsh import patch_for
 from harness.report.overrides import command_for
@@ -97,6 +97,12 @@ def _cautions(verdict: Verdict, pick: Configuration) -> Iterator[Point]:
         yield "Caution", "It never had to compact here, so this says nothing about longer conversations."
     elif floors and all((pick.retention or 0) <= (floor.retention or 0) for floor in floors):
         yield "Caution", "It retains no more than the control keep-nothing, which has no summary at all."
+    elif verdict.group.measure is LINES and all(map(verdict.keeps_enough, [*verdict.candidates, *floors])):
+        yield (
+            "Caution",
+            "Nothing is outside the retention limit, since most quoted lines are recent ones. "
+            "Losses count here only through the price of re-reads: compare the lost counts.",
+        )
 
 
 def _trade_offs(verdict: Verdict, pick: Configuration) -> Iterator[Point]:

@@ -8,23 +8,27 @@ from harness.errors import HarnessError
 
 MAX_FILE_BYTES = 50_000_000
 _MAX_LINE_CHARS = 2_000
+_REPLAY_HINT = "to replay logs, add workload=recorded"
 
 
 def read_documents(folder: str, count: int, size: int) -> tuple[list[list[str]], tuple[str, ...]]:
     """The lines of up to `count` documents of about `size` bytes, and notes on what was left out."""
     root = Path(folder).expanduser()
     if not root.is_dir():
-        raise HarnessError(
-            f"workload.path: {root} {'is not a folder' if root.exists() else 'does not exist'}"
-        )
+        fault = f"is not a folder; {_REPLAY_HINT}" if root.exists() else "does not exist"
+        raise HarnessError(f"workload.path: {root} {fault}")
     documents: list[list[str]] = []
-    skipped = 0
+    skipped = from_logs = 0
     for path in _visible_files(root):
         text = _text_of(path)
         skipped += not text
-        documents.extend(_cut(text, size))
+        parts = list(_cut(text, size))
+        documents += parts
+        from_logs += max(1, len(parts)) * _is_log(path)
         if len(documents) > count:
             break
+    if 2 * from_logs > len(documents):
+        raise HarnessError(f"workload.path: {root} holds agent logs, not documents; {_REPLAY_HINT}")
     if not documents:
         found = f"its {skipped} file(s) are empty or not UTF-8 text" if skipped else "it has no visible files"
         raise HarnessError(f"workload.path: no text in {root}: {found}")
@@ -42,6 +46,15 @@ def _visible_files(root: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
         yield from filter(Path.is_file, paths)
+
+
+def _is_log(path: Path) -> bool:
+    from ..readers import read_log  # generated workloads have no other use for the readers
+
+    try:
+        return path.suffix in (".json", ".jsonl", ".traj", ".zstd") and bool(read_log(path))
+    except HarnessError:
+        return False
 
 
 def _text_of(path: Path) -> str:

@@ -30,11 +30,13 @@ INK, MUTED, FAINT, CONTROL = "#1f2933", "#616e7c", "#e4e7eb", "#8a949e"
 MARKERS = "osD^vP<>"
 _WIDTH = 10.0
 
-# Okabe and Ito's colours for the bundled strategies, then Paul Tol's: both suit colour-blind readers.
+# Okabe and Ito's colours for the bundled strategies, and Paul Tol's: both suit colour-blind readers.
 _OWN_COLOURS = dict(
-    zip(STRATEGIES, ("#D55E00", "#E69F00", "#0072B2", "#56B4E9", "#009E73", "#CC79A7"), strict=False)
+    zip(
+        STRATEGIES, ("#D55E00", "#E69F00", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#332288"), strict=True
+    )
 )
-_MORE_COLOURS = ("#332288", "#882255", "#999933", "#44AA99", "#AA4499", "#117733", "#CC6677", "#661100")
+_MORE_COLOURS = ("#882255", "#999933", "#44AA99", "#AA4499", "#117733", "#CC6677", "#661100")
 _CONTROL_MARKERS = dict(zip(CONTROLS, "sv^xD", strict=False))
 _CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "Arial Unicode MS")
 _STYLE = {
