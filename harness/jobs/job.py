@@ -3,14 +3,14 @@
 import copy
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from harness.audit.as_recorded import AsRecorded
 from harness.billing.account import Account
 from harness.billing.models import choose_model
-from harness.config.build import build, build_as, camel
+from harness.config.build import build, build_as
 from harness.config.compose import GROUPS, Loader, compose, strategy_name
 from harness.config.library import Config, bundled, dotted
 from harness.config.targets import source_files
@@ -19,9 +19,9 @@ from harness.engine.replay import Setup, failure, run_replay
 from harness.errors import HarnessError
 from harness.event_log import EventLog
 from harness.events import FORMAT_VERSION, Header
+from harness.jobs.header import cautions, prices_of
 from harness.jobs.turns import Turns
 from harness.limits import Limits, SharedKeys
-from harness.messages import head_length
 from harness.providers.base import Provider
 from harness.providers.endpoint import TRANSPORT_KEYS, Endpoint
 from harness.providers.estimate import Estimate
@@ -177,28 +177,11 @@ class Job:
         )
 
     def _header(self, recording: Recording, strategy: Strategy, setup: Setup) -> Header:
-        limits, notes = setup.limits, list(recording.notes)
-        accounts = filter(None, [*setup.accounts.values(), setup.summary_account])
-        prices = {
-            account.model.name: [{camel(k): v for k, v in asdict(tier).items()} for tier in account.prices]
-            or None
-            for account in accounts
-        }
-        wanted = strategy.preferred_keys().threshold_ratio
+        wanted, limits = strategy.preferred_keys().threshold_ratio, setup.limits
         overruled = bool(wanted) and (self.matched or self.settings.threshold_ratio not in (None, wanted))
-        if overruled:
-            notes.append(
-                f"{self.name}: the shared threshold wins over its preset's thresholdRatio of {wanted}"
-            )
-        head = recording.messages[: head_length(recording.messages)]
-        if recording.prefix_tokens + sum(message.tokens for message in head) >= limits.threshold:
-            notes.append("the system prompt and tools alone reach the threshold: raise contextWindow")
-        billed_as = (setup.summary_account or setup.accounts[None]).model.name
-        if self.endpoint and self.endpoint.model != billed_as:
-            notes.append(
-                f"{self.endpoint.model} writes the summaries, and the cost prices them as {billed_as}'s; "
-                "summaryModel changes that"
-            )
+        notes = [
+            f"{self.name}: the shared threshold wins over its preset's thresholdRatio of {wanted}"
+        ] * overruled
         return Header(
             version=FORMAT_VERSION,
             run_id=self.run_id(recording),
@@ -213,9 +196,9 @@ class Job:
             retain=limits.retain,
             max_tokens=limits.max_tokens,
             watermark=strategy.watermark(limits),
-            prices=prices,
+            prices=prices_of(setup),
             provider=setup.provider.name,
             control=isinstance(strategy, Control),
             preset_overruled=overruled,
-            notes=tuple(notes),
+            notes=(*recording.notes, *notes, *cautions(recording, setup, self.endpoint)),
         )
