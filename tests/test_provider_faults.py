@@ -233,3 +233,12 @@ def test_simulated_faults_follow_the_same_policy(cli, fault):
 def test_simulated_bad_replies_replace_nothing(cli, fault):
     (row,) = cli("run", *SMALL, "provider.faultRate=1", f"provider.faults=[{fault}]").rows
     assert row["compactions"] == "0" and row["wasted_calls"] == row["summary_calls"] != "0"
+
+
+@pytest.mark.parametrize("echo", ["sk-Zq7Xw2Lm...", "sk-****9Tb4", "Zq7Xw2Lm5Rv8"])
+def test_a_key_that_is_echoed_in_part_is_blanked(cli, server, monkeypatch, echo):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-Zq7Xw2Lm5Rv8Kd39Tb4")
+    server.script.append(Response(400, {"error": f"No access for {echo} here"}))
+    outcome = cli("run", *server.keys, *SMALL)
+    for text in (outcome.err, (outcome.folder / "events.jsonl").read_text()):
+        assert "No access for [key] here" in text and echo not in text

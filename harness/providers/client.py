@@ -16,9 +16,12 @@ from harness.providers.base import Reply
 from harness.providers.completion import Completion, read_completion
 from harness.providers.endpoint import OPENAI_KEY, Endpoint
 from harness.providers.retries import Fault
+from harness.report.units import printable
 
 _CONNECT_SECONDS = 10.0
 _QUOTED_CHARS = 300
+_KEY_PIECE_CHARS = 4  # a masked key usually shows its last four
+_WORD = re.compile(r"""[^\s"',:{}]+""")
 _OVERFLOW = re.compile(
     r"context_length_exceeded|maximum context length|exceed the configured limit|exceeds the context window"
     r"|prompt is too long|input token count.*exceeds|exceed_context_size|available context size"
@@ -89,8 +92,13 @@ class Client:
         return HarnessError(f"{self._url} rejected a request with {said}")
 
     def _quoted(self, text: str) -> str:
-        words = self._endpoint.without_key(text.replace("\\/", "/"), min_chars=4).split()
-        return "".join(filter(str.isprintable, " ".join(words)[:_QUOTED_CHARS]))
+        """An error may echo the key cut short or masked, so every word that holds a piece of it goes."""
+        key = self._endpoint.key
+        pieces = {key[start : start + _KEY_PIECE_CHARS] for start in range(len(key) - _KEY_PIECE_CHARS + 1)}
+        line = printable(
+            " ".join(self._endpoint.without_key(text.replace("\\/", "/")).split())[:_QUOTED_CHARS]
+        )
+        return _WORD.sub(lambda word: "[key]" if any(piece in word[0] for piece in pieces) else word[0], line)
 
 
 @cache

@@ -87,8 +87,8 @@ class Endpoint:
         if not (self.key.isascii() and self.key.isprintable()):
             raise FatalError(f"{self.api_key_env} holds characters that no key has")
 
-    def without_key(self, text: str, min_chars: int = _MIN_SECRET_CHARS) -> str:
-        return text.replace(self.key, "[key]") if len(self.key) >= min_chars else text
+    def without_key(self, text: str) -> str:
+        return text.replace(self.key, "[key]") if len(self.key) >= _MIN_SECRET_CHARS else text
 
 
 def _host(url: str) -> str:

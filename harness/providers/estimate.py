@@ -9,6 +9,7 @@ from harness.providers.budget import Budget
 from harness.providers.endpoint import Endpoint
 from harness.providers.ledger import Unit, in_words
 from harness.providers.simulated import Simulated
+from harness.report.units import count
 from harness.usage import Usage
 
 _SHORT_REPLY = Reply("?", "stop", 10, 0.0)
@@ -46,6 +47,6 @@ class Estimate:
             yield "Estimate: nothing to pay, as no reply is missing from the store."
         for (where, unit, cap), bill in self._bills.items():
             amounts = " to ".join(dict.fromkeys(in_words(unit, end) for end in (bill.cached, bill.uncached)))
-            calls = f"{bill.calls:,} call{'s' * (bill.calls > 1)}"
+            calls = count(bill.calls, "call")
             unpriced = " (no price is known)" * (unit == "tokens")
             yield f"Estimate: {calls} to {where}, about {amounts}{unpriced}. The cap is {cap}."

@@ -10,6 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from harness.report.units import usd
+
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
@@ -57,6 +59,4 @@ def process_ledger() -> Ledger:
 
 
 def in_words(unit: Unit, amount: float) -> str:
-    if unit == "tokens":
-        return f"{amount:,.0f} tokens"
-    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
+    return usd(amount) if unit == "usd" else f"{amount:,.0f} tokens"
