@@ -53,7 +53,7 @@ def log(name, cost=1.0, stall=0.0, kept=50, recording="r", overrides=None, **cas
         *[ModelCall(**call, purpose="summary", usage=Usage(), cost=Cost())] * ("stand_in" in case),
         Reread(call=1, tokens=0, cost=None if cost is None else Cost(input=case.get("rereads", 0.0))),
         *case.get("events", []),
-        _retention(kept, case.get("lines"), case.get("names")),
+        _retention(kept, case.get("lines"), case.get("names"), case.get("kinds", ())),
         RunEnd(status="ok", final_tokens=500, time=stall),
     ]
     return EventLog(header, events)
@@ -64,7 +64,7 @@ def verdicts(logs, max_stall_ms=1000, max_retention_loss=0.05, baseline=None):
     return [Verdict(group, max_stall_ms, max_retention_loss, baseline) for group in groups]
 
 
-def _retention(facts, lines, names):
+def _retention(facts, lines, names, kinds):
     def uses(kept):
         return UseTally() if kept is None else UseTally(100, 100 - kept)
 
@@ -73,7 +73,7 @@ def _retention(facts, lines, names):
         facts=tally,
         asked=FactTally(),
         evicted=FactTally(),
-        facts_by_kind={},
+        facts_by_kind=dict.fromkeys(kinds, tally),
         facts_by_source={},
         facts_curve=[FactTally(), tally],
         names=uses(names),

@@ -109,6 +109,39 @@ def test_names_stay_text_and_an_errors_message_stays_private(cli, tmp_path):
     assert "failed with KeyError" in page and "a secret" not in everything_shown(outcome.folder)
 
 
+def test_a_users_own_kinds_of_fact_are_named_only_with_show_text(cli, tmp_path):
+    logs = written(tmp_path / "logs", [log("a", kinds=["decision", "merger terms"])])
+    private, quoting = (
+        everything_shown(cli("report", logs, *more).folder) for more in ([], ["showText=true"])
+    )
+    assert "kind: decision" in private and "kind: other" in private
+    assert "merger" not in private and "kind: merger terms" in quoting
+
+
+def test_every_bundled_kind_of_fact_is_named(cli):
+    summary = (
+        cli("compare", "strategies=[deterministic]", "workload=support").folder / "summary.md"
+    ).read_text()
+    assert summary.count("kind: ") == 7 and "kind: other" not in summary
+
+
+def test_a_sweep_chart_shows_arms_that_lack_the_key(cli, tmp_path):
+    swept = [log("background", cost=2 + n, swept={"strategy.debounceMs": n}) for n in range(2)]
+    logs = written(tmp_path / "logs", [*swept, log("native"), log("oracle", control=True)])
+    texts = chart_text(cli("report", logs).folder / "charts/sweep-debounceMs.svg")
+    assert {"background", "native", "controls"} <= set(texts)
+
+
+def test_lost_counts_come_with_their_totals():
+    text = printed([log("a", recording=name, lines=40, names=70) for name in "xy"])
+    assert "out of 200 uses of quoted lines and 200 uses of names" in text and "200 planted facts" in text
+
+
+def test_a_long_name_goes_above_its_figures():
+    lines = printed([log("n" * 70, stall=16_300)]).splitlines()
+    assert "16.3 s" in lines[lines.index("n" * 70) + 1]
+
+
 def test_a_report_of_failures_alone_says_so(cli, tmp_path):
     outcome = cli("report", written(tmp_path / "logs", [log(name, error="KeyError: x") for name in "ab"]))
     assert "Nothing to recommend." in outcome.out and "$" not in outcome.out

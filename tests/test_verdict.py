@@ -13,6 +13,7 @@ from harness.report.dsh import patch_for
 from harness.report.notes import notes_on
 from harness.report.overrides import command_for, written
 from harness.report.wording import advice_for
+from harness.retention.events import RetentionTotal
 
 BACKGROUND = {"strategy": "background"}
 
@@ -66,7 +67,7 @@ def test_stand_in_retention_ranks_only_within_its_strategy():
 
 def test_without_facts_lines_rank_and_names_never_do():
     logs = log("a", 1, kept=None, lines=50, names=99), log("b", 2, kept=None, lines=90, names=10)
-    assert "90.0% of quoted lines kept (names 10.0%)" in advice(*logs).reason
+    assert "90.0% of quoted lines kept (lost: 10 lines, 90 names)" in advice(*logs).reason
     said = advice(log("a", 1, kept=None, names=10), log("b", 2, kept=None, names=99))
     assert said.headline == "Take a."
     assert "Retention is not judged" in dict(said.points)["Limits"]
@@ -213,3 +214,10 @@ def test_the_dsh_entry_has_the_sizes_in_force_and_only_keys_that_dsh_knows():
 @pytest.mark.parametrize("overrides", [{"strategy": "masking"}, {"strategy.summarizer": "rules"}])
 def test_some_strategies_have_no_dsh_entry(overrides):
     assert patch_for(log("a", overrides=overrides).header) is None
+
+
+def test_a_baseline_whose_rereads_are_unknown_is_compared_without_them():
+    recorded = log("as-recorded", 2, provider="recorded")
+    recorded.events[:] = [event for event in recorded.events if not isinstance(event, RetentionTotal)]
+    points = dict(advice(recorded, log("a", 1, rereads=0.5)).points)
+    assert "cost -50.0% without re-reads" in points["Baseline"]

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
 from harness.event_log import EventLog
 from harness.events import CompactionEnd, CompactionStart, ModelCall
+from harness.report.grid import print_grid, say
 from harness.report.rows import Row, row_of
 from harness.report.units import count, duration, printable, tokens, usd
 from harness.retention.events import RetentionChange
@@ -140,22 +140,9 @@ def _print_overrides(compactions: list[_Compaction], console: Console) -> None:
         speed = 1000 * sum(size for size, _ in timed) / sum(stall for _, stall in timed)
         overrides += [f"model.speed.outputTokensPerSecond={max(speed, 0.1):.1f}", "model.speed.baseSeconds=0"]
     console.print(f"To simulate the mean length and speed of {count(len(sized), 'compaction')}, add:")
-    console.print(Text(f"  {' '.join(overrides)}", "cyan"), soft_wrap=True)
+    say(console, f"  {' '.join(overrides)}", "cyan")
 
 
 def _print_table(title: str, titles: Sequence[str], lines: list[list[str]], console: Console) -> None:
-    """A line is a name and its figures. Names too long to stand beside them go above."""
-    lines = [[title, *titles], *([printable(name), *figures] for name, *figures in lines)]
-    name_width, *widths = (max(map(cell_len, column)) for column in zip(*lines, strict=True))
-    beside = name_width + sum(widths) + 2 * len(widths) <= console.width
-    console.print()
-    previous = None
-    for number, (name, *cells) in enumerate(lines):
-        figures = "".join(cell.rjust(width + 2) for cell, width in zip(cells, widths, strict=True))
-        if beside:
-            text = set_cell_size(name, name_width) + figures
-        else:
-            text = figures if name == previous else f"{name}\n{figures}"
-        console.print(Text(text, "" if number else "bold"), soft_wrap=True)
-        previous = name
-    console.print()
+    rows = [[title, *titles], *([printable(name), *figures] for name, *figures in lines)]
+    print_grid(rows, ["bold", *[""] * len(lines)], 1, console)

@@ -33,5 +33,7 @@ def differences(
         (statistics.retention_difference(one, base, verdict.group.measure), points),
     ]
     texts = [_in_words(*pair) for pair in found]
+    if found[0][0] and not (one.cost_known and base.cost_known):
+        texts[0] += " without re-reads"
     texts[2] += "*" * (one.stand_in or base.stand_in)
     return [(difference, text) for (difference, _), text in zip(found, texts, strict=True)]

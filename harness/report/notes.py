@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from harness.report.configuration import FACTS, LINES, NAMES
 from harness.report.digest import CACHE_READ_WEIGHT, OUTPUT_WEIGHT
 from harness.report.groups import Group
 from harness.report.results import Results
-from harness.report.units import count, named, printable
+from harness.report.units import MIN_FOR_PERCENT, count, named, printable
 
 STAND_IN = "* Rests on the stand-in summariser, and says nothing about a real model's summaries."
 
@@ -30,12 +31,9 @@ def scope(group: Group) -> str:
 
 
 def setting(group: Group) -> list[str]:
-    def span(sizes: list[int]) -> str:
-        return " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
-
     headers = [run.header for run in group.runs]
-    window = span([header.window for header in headers])
-    threshold = span([header.threshold for header in headers])
+    window = _span([header.window for header in headers])
+    threshold = _span([header.threshold for header in headers])
     models = printable(named(sorted({model for header in headers for model in header.prices})))
     return [
         f"{scope(group)}: window {window}, threshold {threshold} tokens",
@@ -45,7 +43,8 @@ def setting(group: Group) -> list[str]:
 
 
 def notes_on(group: Group) -> list[str]:
-    return [printable(note) for note in (*_coverage(group), *_pricing(group), *_audit(group), *_idle(group))]
+    topics = (_totals, _coverage, _pricing, _audit, _idle)
+    return [printable(note) for topic in topics for note in topic(group)]
 
 
 def general_notes(results: Results, groups: list[Group]) -> list[str]:
@@ -56,6 +55,24 @@ def general_notes(results: Results, groups: list[Group]) -> list[str]:
         )
     notes += [f"Note ({named(sorted(names))}): {note}" for note, names in sorted(results.notes.items())]
     return list(map(printable, notes))
+
+
+def _totals(group: Group) -> Iterator[str]:
+    """What the table's counts are out of, where its cells do not say."""
+    scores = {
+        measure: [score for one in group.measured if (score := group.kept(one, measure))]
+        for measure in (FACTS, LINES, NAMES)
+    }
+    wholes = {measure: [whole for _, whole in some] for measure, some in scores.items()}
+    if max(wholes[FACTS], default=0) >= MIN_FOR_PERCENT:
+        yield f"Facts kept and stale are out of {_span(wholes[FACTS])} planted facts."
+    lost = [measure for measure in (LINES, NAMES) if any(kept < whole for kept, whole in scores[measure])]
+    if uses := [f"{_span(wholes[measure])} uses of {measure.noun}" for measure in lost]:
+        yield f"Losses are out of {' and '.join(uses)}."
+
+
+def _span(sizes: list[int]) -> str:
+    return " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
 
 
 def _coverage(group: Group) -> Iterator[str]:
@@ -97,7 +114,12 @@ def _audit(group: Group) -> Iterator[str]:
     for one in (one for one in group.measured if one.recorded):
         if untimed := sum(run.row["stall_ms"] is None for run in one.compared):
             yield f"The stall of {one.label} is empty: {count(untimed, 'log')} cannot tell how long it was."
-        if one.is_predicted:
+        if one.is_predicted and not one.cost_known:
+            yield (
+                f"{one.label} shows the log's own bill, and is not ranked: its re-reads are unknown. "
+                f"Differences use {group.money(one.cost)}, which a replay would bill for the same calls."
+            )
+        elif one.is_predicted:
             yield (
                 f"{one.label} shows the log's own bill, but is ranked at {group.money(one.cost)}: "
                 "what a replay would bill for its calls, summaries and re-reads."

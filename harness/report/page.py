@@ -96,7 +96,7 @@ def _section(verdict: Verdict, charts: list[Chart], show_text: bool) -> Section:
         notes.notes_on(group),
         table,
         _differences(verdict),
-        facts_table(group),
+        facts_table(group, show_text),
         charts,
         recordings_of(verdict, show_text),
     )
@@ -111,7 +111,7 @@ def _differences(verdict: Verdict) -> Table | None:
     }
     if not rows:
         return None
-    titles = ["cost with re-reads", "stall per recording"]
+    titles = ["cost with re-reads" if base and base.cost_known else "cost", "stall per recording"]
     measure = verdict.group.measure
     return labelled_table(rows, [*titles, f"{measure.noun} kept"] if measure else titles)
 

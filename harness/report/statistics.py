@@ -42,10 +42,15 @@ def paired(differences: Sequence[float], sizes: Sequence[float]) -> Difference |
 
 
 def cost_difference(one: Configuration, base: Configuration) -> Difference | None:
-    """With re-reads, as a share of the base's."""
-    if not (one.cost_known and base.cost_known):
+    """As a share of the base's. With re-reads, if those of both are known."""
+    if not (one.bills and base.bills):
         return None
-    return paired([a - b for a, b in zip(one.costs, base.costs, strict=True)], base.costs)
+    known = one.cost_known and base.cost_known
+    ours, theirs = (
+        c.costs if known else [cost - bill.rereads for cost, bill in zip(c.costs, c.bills, strict=True)]
+        for c in (one, base)
+    )
+    return paired([a - b for a, b in zip(ours, theirs, strict=True)], theirs)
 
 
 def stall_difference(one: Configuration, base: Configuration) -> Difference | None:

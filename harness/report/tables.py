@@ -1,13 +1,13 @@
 """The tables, as cells that the terminal, the summary and the page each lay out in their own way."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from harness.report.configuration import FACTS, LINES, NAMES, Configuration, Measure, short_key, value_text
 from harness.report.groups import Group
-from harness.report.units import duration, percent, printable, usd
-from harness.retention.events import FactTally
+from harness.report.units import MIN_FOR_PERCENT, duration, percent, printable, usd
+from harness.retention.events import FactTally, RetentionTotal
 
 
 class Cell(NamedTuple):
@@ -58,7 +58,9 @@ def _lost(measure: Measure) -> Column:
 
 
 def _share(kept: int, whole: int, mark: str) -> Cell:
-    return Cell((f"{kept}/{whole}" if whole < 100 else percent(kept / whole)) + mark, kept / whole)
+    return Cell(
+        (f"{kept}/{whole}" if whole < MIN_FOR_PERCENT else percent(kept / whole)) + mark, kept / whole
+    )
 
 
 def _money(group: Group, amount: float) -> Cell:
@@ -99,6 +101,16 @@ _COLUMNS: dict[str, Column] = {
     "lines lost": _lost(LINES),
     "names lost": _lost(NAMES),
 }
+_PUBLIC_KINDS = (
+    "constant",
+    "decision",
+    "error and fix",
+    "file state",
+    "task status",
+    "updated value",
+    "user rule",
+)
+"""Those of the bundled workloads. Any other kind is the user's own text."""
 _ALWAYS = ("compactions", "total stall", "cost")
 _REPEATS = {"with re-reads": "cost", "worst stall": "total stall"}
 
@@ -125,17 +137,12 @@ def results_table(groups: Sequence[Group]) -> Table:
     return table
 
 
-def facts_table(group: Group) -> Table | None:
+def facts_table(group: Group, show_text: bool) -> Table | None:
     """The final fact score depends on where the last compaction fell; its parts say more."""
     totals: dict[str, dict[Configuration, list[FactTally]]] = {}
     for one in group.measured:
         for total in filter(None, (run.retention for run in one.compared)):
-            parts = {"all": total.facts, "asked": total.asked, "evicted": total.evicted}
-            parts |= {f"from {source}": tally for source, tally in sorted(total.facts_by_source.items())}
-            parts |= {
-                f"kind: {printable(kind)}": tally for kind, tally in sorted(total.facts_by_kind.items())
-            }
-            for title, tally in parts.items():
+            for title, tally in _fact_parts(total, show_text):
                 totals.setdefault(title, {}).setdefault(one, []).append(tally)
 
     def cell(one: Configuration, tallies: list[FactTally]) -> Cell:
@@ -145,6 +152,14 @@ def facts_table(group: Group) -> Table | None:
     columns = {title: [cell(c, by.get(c, [])) for c in group.measured] for title, by in totals.items()}
     columns = {title: cells for title, cells in columns.items() if any(cell.text for cell in cells)}
     return _labelled(group.measured, columns) if columns else None
+
+
+def _fact_parts(total: RetentionTotal, show_text: bool) -> Iterator[tuple[str, FactTally]]:
+    yield from (("all", total.facts), ("asked", total.asked), ("evicted", total.evicted))
+    for source, tally in sorted(total.facts_by_source.items()):
+        yield f"from {source}", tally
+    for kind, tally in sorted(total.facts_by_kind.items()):
+        yield f"kind: {printable(kind) if show_text or kind in _PUBLIC_KINDS else 'other'}", tally
 
 
 def _labelled(

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from harness.report.grid import print_grid, say
 from harness.report.groups import Group, groups_of
 from harness.report.notes import basis, general_notes, notes_on, setting
 from harness.report.results import Results
@@ -23,15 +23,15 @@ _BREAKS = {"compactions": "compac- tions", "overflows": "over- flows"}
 def print_results(results: Results, console: Console) -> None:
     groups = groups_of(results.runs)
     if _is_series(groups):
-        _say(console, f"{basis(groups[0])}. Each line totals its own recordings.", "bold")
+        say(console, f"{basis(groups[0])}. Each line totals its own recordings.", "bold")
         _print_table(results_table(groups), console)
         for note in dict.fromkeys(note for group in groups for note in notes_on(group)):
-            _say(console, note)
+            say(console, note)
     else:
         for group in groups:
             _print_group(group, console)
     for note in general_notes(results, groups):
-        _say(console, note)
+        say(console, note)
 
 
 def _is_series(groups: Sequence[Group]) -> bool:
@@ -45,7 +45,7 @@ def print_verdicts(verdicts: Sequence[tuple[str, "Advice"]], page: Path, console
     """Each with its group's title. Of several, only the gist."""
     for title, advice in verdicts:
         _print_advice(title, advice, console, in_full=len(verdicts) == 1)
-    _say(console, f"\nReport: {page}")
+    say(console, f"\nReport: {page}")
 
 
 def _print_advice(title: str, advice: "Advice", console: Console, in_full: bool) -> None:
@@ -59,39 +59,23 @@ def _print_advice(title: str, advice: "Advice", console: Console, in_full: bool)
             grid.add_row(Text(lead), Text(text))
         console.print(grid)
     for command in advice.commands:
-        _say(console, f"  {command}", "cyan")
+        say(console, f"  {command}", "cyan")
 
 
 def _print_group(group: Group, console: Console) -> None:
     if group.title:
         console.print()
-        _say(console, group.title, "bold underline")
+        say(console, group.title, "bold underline")
     first, *rest = setting(group)
-    _say(console, first, "bold")
+    say(console, first, "bold")
     console.print(Text(" ".join(rest)))
     _print_table(results_table([group]), console)
     for note in notes_on(group):
-        _say(console, note)
+        say(console, note)
 
 
 def _print_table(table: Table, console: Console) -> None:
-    """A figure is never cut: columns that do not fit go on in a further block."""
-    rows, styles = _rows(table)
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    gap = 2 if sum(widths) + 2 * (len(widths) - 1) <= console.width else 1
-    labels = list(range(table.labels))
-    blocks = [list(labels)]
-    for index in range(table.labels, len(widths)):
-        if blocks[-1] != labels and sum(widths[i] + gap for i in blocks[-1]) + widths[index] > console.width:
-            blocks.append(list(labels))
-        blocks[-1].append(index)
-    for block in blocks:
-        console.print()
-        for row, style in zip(rows, styles, strict=True):
-            pads = {index: " " * (widths[index] - cell_len(row[index])) for index in block}
-            cells = (row[i] + pads[i] if i < table.labels else pads[i] + row[i] for i in block)
-            _say(console, (" " * gap).join(cells).rstrip(), style)
-    console.print()
+    print_grid(*_rows(table), table.labels, console)
 
 
 def _rows(table: Table) -> tuple[list[list[str]], list[str]]:
@@ -112,7 +96,3 @@ def _rows(table: Table) -> tuple[list[list[str]], list[str]]:
         rows.append(row)
         styles.append("dim" if one.control else "red" if one.failures else "")
     return rows, styles
-
-
-def _say(console: Console, text: str, style: str = "") -> None:
-    console.print(Text(text, style), soft_wrap=True)

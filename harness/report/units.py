@@ -5,6 +5,9 @@ from collections.abc import Iterable
 UNFELT_MS = 100
 """Shorter stalls count as equal: they are measured computing, which varies from run to run."""
 
+MIN_FOR_PERCENT = 100
+"""A share of fewer cases is written as a fraction."""
+
 _MAX_NAMED = 3
 
 

@@ -85,7 +85,7 @@ class Verdict:
         if one.inert:
             return "freed nothing"
         if not one.cost_known:
-            return "cost unknown"
+            return "re-reads unknown" if one.bills else "cost unknown"
         if one is self.pick:
             return "recommended"
         stall = "stall unknown" if one.worst_stall is None else "stalls"

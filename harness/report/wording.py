@@ -66,8 +66,12 @@ def _figures(verdict: Verdict, one: Configuration) -> str:
         parts.append(f"worst stall {felt_duration(one.worst_stall)}")
     if group.measure and one.retention is not None:
         parts.append(f"{percent(one.retention)}{one.mark} of {group.measure.noun} kept")
-        if "facts" not in group.measure.noun and (names := group.kept(one, NAMES)):
-            parts[-1] += f" (names {percent(names[0] / names[1])}{one.mark})"
+        if group.measure is LINES:
+            scores = (
+                (noun, group.kept(one, measure)) for noun, measure in (("line", LINES), ("name", NAMES))
+            )
+            lost = (count(score[1] - score[0], noun) + one.mark for noun, score in scores if score)
+            parts[-1] += f" (lost: {', '.join(lost)})"
     return ", ".join(parts)
 
 

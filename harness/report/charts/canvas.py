@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal
 
 from matplotlib import colormaps, font_manager, style
 from matplotlib.artist import Artist
@@ -130,9 +129,10 @@ class Canvas:
         return Chart(name, self.title, svg.getvalue(), png.getvalue())
 
 
-def canvas_for(group: Group, title: str, subtitle: str, height: float, *remarks: str) -> Canvas:
+def canvas_for(group: Group, title: str, subtitle: str, height: float, *remarks: str, of: str = "") -> Canvas:
+    """`of` names the one recording that is shown, if the figures are not the group's totals."""
     about = ", ".join(filter(None, [group.only_strategy, group.title]))
-    footer = " ".join(filter(None, [f"{basis(group)}.", f"{scope(group)}.", *remarks]))
+    footer = " ".join(filter(None, [f"{basis(group)}.", f"{of or scope(group)}.", *remarks]))
     return Canvas(f"{title}: {about}" if about else title, subtitle, footer, height)
 
 
@@ -162,10 +162,10 @@ def control_marker(one: Configuration) -> str:
     return _CONTROL_MARKERS.get(one.name, "p")
 
 
-def key(colour: str, marker: str = "o", line: Literal["-", "none"] = "none", hollow: bool = False) -> Line2D:
+def key(colour: str, marker: str = "o", hollow: bool = False) -> Line2D:
     """A legend's sample."""
     face = "white" if hollow else colour
-    return Line2D([], [], color=colour, marker=marker, linestyle=line, markerfacecolor=face)
+    return Line2D([], [], color=colour, marker=marker, linestyle="none", markerfacecolor=face)
 
 
 def money_axis(axis: Axis, group: Group) -> None:

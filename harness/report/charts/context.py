@@ -3,10 +3,11 @@
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from harness.report.charts.canvas import CONTROL, INK, MUTED, Canvas, Palette, canvas_for, key, tagged
+from harness.report.charts.canvas import CONTROL, INK, MUTED, Canvas, Palette, canvas_for, tagged
 from harness.report.configuration import Configuration, RecordingKey
 from harness.report.digest import Run
 from harness.report.timeline import LONGEST_PAUSE_MS
@@ -28,13 +29,14 @@ def context_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
     if len(lines) < len(runs):
         return None
     group = verdict.group
-    remarks = [f"Shows {printable(recording[0])}."] * (len(group.recordings) > 1)
-    remarks += [f"Pauses are cut to {LONGEST_PAUSE_MS // 60_000} minutes."] * any(
+    remarks = [f"Pauses are cut to {LONGEST_PAUSE_MS // 60_000} minutes."] * any(
         line.shortened for line in lines
     )
     subtitle = "Prompt tokens at each call."
     subtitle += " Bars under the curve are summaries made ahead of time." * any(t.speculations for t in lines)
-    canvas = canvas_for(group, "Context over time", subtitle, 0.85 + 1.5 * len(shown), *remarks)
+    canvas = canvas_for(
+        group, "Context over time", subtitle, 0.85 + 1.5 * len(shown), *remarks, of=printable(recording[0])
+    )
     panels = canvas.figure.subplots(len(shown), sharex=True, sharey=True, squeeze=False)[:, 0]
     end = max(
         1.0, *(line.times[-1] for line in lines), *(one.end for line in lines for one in line.speculations)
@@ -103,5 +105,5 @@ def _draw(axes: Axes, run: Run, shade: str, per_unit: float, top: float) -> dict
             legend[label] = Patch(facecolor=fill, edgecolor=INK, linewidth=0.7)
     if held := [(one.ready, one.end) for one in line.speculations if one.ready is not None]:
         bars(held, -0.076 * top, -0.064 * top, color=CONTROL, linewidth=0)
-        legend["held ready"] = key(CONTROL, "", "-")
+        legend["held ready"] = Line2D([], [], color=CONTROL)
     return legend

@@ -30,7 +30,7 @@ def heat_map(sweep: Sweep) -> Canvas | None:
         if held.items() <= (place := _place(one)).items() and one.variant == focus.variant
     }
     xs, ys = sweep.values[across], sweep.values.get(up, names)
-    subtitle = "Darker is worse." + " A frame marks what is recommended." * bool(sweep.picks)
+    subtitle = "Darker is worse." + " A frame marks what is recommended." * (focus in sweep.picks)
     subtitle += f" With {settings_text(held)}." * bool(held)
     title = f"{short_key(across)} and {short_key(up)}"
     canvas, panels = sweep.canvas(title, subtitle, 2 * min(3.3, 1.3 + 0.28 * len(ys)))
@@ -69,7 +69,7 @@ def _paint(
         cross = "\N{MULTIPLICATION SIGN}" * bool(one and (one.failures or one.overflows))
         mark = one.mark if one and panel.is_retention else ""
         if text := (panel.show(value) + mark if written and is_known else "") + cross:
-            is_dark = is_known and sum(shades((value - low) / (high - low))[:3]) < 1.5
+            is_dark = is_known and sum(shades((value - low) / (high - low))[:3]) < 1.65
             axes.text(x, y, text, ha="center", va="center", size=8, color="white" if is_dark else INK)
         if one in picks:
             frame = Rectangle((x - 0.5, y - 0.5), 1, 1, fill=False, edgecolor="#D55E00", linewidth=2)

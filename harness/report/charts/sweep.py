@@ -28,14 +28,14 @@ class Panel:
 
 
 class Sweep:
-    """The swept configurations of groups that differ in nothing but swept keys."""
+    """The configurations of groups that differ in nothing but swept keys."""
 
     def __init__(self, verdicts: Sequence[Verdict]) -> None:
         self.groups = [verdict.group for verdict in verdicts]
         self.group = next((group for group in self.groups if group.measured), self.groups[0])
-        self.group_of = {one: group for group in self.groups for one in group.configurations if one.swept}
+        self.group_of = {one: group for group in self.groups for one in group.configurations}
         self.strategies = [one for one in self.group_of if not one.control]
-        self.picks = [verdict.pick for verdict in verdicts if verdict.pick and verdict.pick.swept]
+        self.picks = [verdict.pick for verdict in verdicts if verdict.pick]
         self.values: dict[str, list[Any]] = {}
         """Of each key that has more than one."""
         for name in dict.fromkeys(name for one in self.strategies for name in one.swept):

@@ -34,10 +34,11 @@ def tradeoff_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
     if len(shown) < 2:
         return None
     labelled = verdict.telling(_MAX_LABELS if len(shown) <= _MAX_LABELS else 5)
-    by_value = len({(one.name, one.variant, *one.settings) for one in shown}) == 1 and bool(shown[0].settings)
+    keys = list(dict.fromkeys(name for one in shown for name in one.settings))
+    alone = len({(one.name, one.variant) for one in shown}) == 1
     subtitle = "Best is bottom left for stall" + ", and top left for retention" * bool(group.measure) + "."
-    if by_value:
-        subtitle += f" Labels give {', '.join(map(short_key, shown[0].settings))}."
+    if keys:
+        subtitle += f" Labels give {', '.join(map(short_key, keys))}."
     subtitle += " As-recorded stands at its predicted cost." * any(one.is_predicted for one in shown)
     stand_in = bool(group.measure) and any(one.stand_in for one in shown)
     canvas = canvas_for(group, "Trade-offs", subtitle, 4.4, shown_of(shown, group), STAND_IN * stand_in)
@@ -56,7 +57,7 @@ def tradeoff_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
         _controls(panels[1], verdict)
     for index, (axes, height) in enumerate(zip(panels, heights, strict=True)):
         _scatter(axes, height, verdict, colour, hollow_stand_in=index == 1)
-    names = {one.name: colour(one) for one in shown} if len(labelled) < len(shown) and not by_value else {}
+    names = {one.name: colour(one) for one in shown} if len(labelled) < len(shown) and not alone else {}
     entries = [(key(shade), name) for name, shade in list(names.items())[:12]]
     entries += [(key(INK, hollow=True), "recommended")] * bool(verdict.pick)
     entries += [(key(MUTED, "s", hollow=True), "stand-in retention*")] * stand_in
@@ -68,7 +69,7 @@ def tradeoff_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
     canvas.lay_out()
     for index, (axes, height) in enumerate(zip(panels, heights, strict=True)):
         labels = [
-            ((one.cost, height[one]), _name(one, by_value) + one.mark * index, one is verdict.pick)
+            ((one.cost, height[one]), _name(one, keys, alone) + one.mark * index, one is verdict.pick)
             for one in labelled
             if one in height
         ]
@@ -77,8 +78,11 @@ def tradeoff_chart(verdict: Verdict, colour: Palette) -> Canvas | None:
     return canvas
 
 
-def _name(one: Configuration, by_value: bool) -> str:
-    return short(", ".join(map(value_text, one.settings.values())) if by_value else one.label, 44)
+def _name(one: Configuration, keys: list[str], alone: bool) -> str:
+    """Values without their keys, which the subtitle gives."""
+    values = (value_text(one.settings[name]) if name in one.settings else "-" for name in keys)
+    parts = [one.name * (not alone), ", ".join(values) * bool(one.settings), one.variant * (not alone)]
+    return short(" ".join(filter(None, parts)), 44)
 
 
 def _scatter(
