@@ -156,6 +156,7 @@ def test_the_words_of_a_line_or_a_different_line_do_not_hold_it(summary):
 def test_a_copy_of_any_message_holds_what_it_gave(text):
     hindsight = index(Message("tool", text), call(text), call({"text": text}))
     copy = Tokenizer().sized(Message("user", text))
-    assert hindsight.held_by(copy) == set(hindsight.last_use)
-    for item in hindsight.last_use:
+    assert set(hindsight.held_by(copy)) == set(hindsight.last_use)
+    # A name under four characters is found only beside a hyphen, so not on its own.
+    for item in (item for item in hindsight.last_use if len(item) >= 4):
         assert item in hindsight.held_by(Tokenizer().sized(Message("user", item.decode())))

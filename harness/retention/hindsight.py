@@ -1,7 +1,7 @@
 """What the recorded future shows the agent to have needed: an index built once for each recording."""
 
 import json
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from harness.messages import Message
 from harness.recording import Recording
 from harness.retention import items
 from harness.retention.items import Item, LineFinder, Token
+
+_TOKENS_REMEMBERED = 1 << 16
 
 
 class Use(NamedTuple):
@@ -28,57 +30,59 @@ class Step(NamedTuple):
     lines: list[Use]
 
 
+class _Written(NamedTuple):
+    """What one reply writes."""
+
+    tokens: tuple[Token, ...]
+    lines: tuple[Item, ...]
+
+
 class Hindsight:
     def __init__(self, recording: Recording) -> None:
         self.steps: dict[int, Step] = {}
         """By the position of the reply."""
         self.last_use: dict[Item, int] = {}
-        self._read = cache(items.read_token)
+        self._read = lru_cache(_TOKENS_REMEMBERED)(items.read_token)
 
         messages = recording.messages
-        texts = [items.plain_text(message) for message in messages]
-        written = {
-            position: items.written_lines(texts[position])
-            for position, message in enumerate(messages)
-            if message.role == "assistant"
-        }
-        self._lines = LineFinder(chain.from_iterable(written.values()))
-        shown = self._index(recording, texts, written)
-        self._needed = frozenset(self.last_use)
-        self._held = {
-            message.digest: self._needed & held for message, held in zip(messages, shown, strict=True)
-        }
+        written = {at: self._written(m) for at, m in enumerate(messages) if m.role == "assistant"}
+        lines = set(chain.from_iterable(reply.lines for reply in written.values()))
+        tokens = set(chain.from_iterable(reply.tokens for reply in written.values()))
+        self._lines = LineFinder(lines)
+        self._sought = lines | {name for _, path, names in tokens for name in (path, *names) if name}
+        """Only what the agent writes can be a use, so nothing else is indexed."""
+        shown = self._index(recording, written)
+        self._sought = set(self.last_use)  # and of that, only what proved to be one
+        self._held = {digest: tuple(self._sought.intersection(held)) for digest, held in shown.items()}
 
-    def held_by(self, message: Message) -> frozenset[Item]:
+    def held_by(self, message: Message) -> tuple[Item, ...]:
         """The items in a message that the agent needs at some point."""
-        if (held := self._held.get(message.digest)) is not None:
-            return held
+        held = self._held.get(message.digest)
+        return tuple(self._shown(message)) if held is None else held
+
+    def _written(self, reply: Message) -> _Written:
+        text = items.plain_text(reply)
+        return _Written(tuple(map(self._read, items.tokens(text))), tuple(items.written_lines(text)))
+
+    def _shown(self, message: Message) -> set[Item]:
         text = items.plain_text(message)
-        return self._needed.intersection(self._shown(text, self._tokens(text)))
+        names = [name for token in map(self._read, items.tokens(text)) for name in token.shows]
+        return self._sought.intersection(chain(names, self._lines.find(text)))
 
-    def _tokens(self, text: bytes) -> list[Token]:
-        return list(map(self._read, items.tokens(text)))
-
-    def _shown(self, text: bytes, tokens: list[Token]) -> set[Item]:
-        return self._lines.find(text).union([name for token in tokens for name in token.shows])
-
-    def _index(
-        self, recording: Recording, texts: list[bytes], written: dict[int, set[Item]]
-    ) -> list[set[Item]]:
-        """Note each reply's uses, and return the items that each message shows."""
-        schemas = items.plain_text(Message("system", json.dumps(recording.tools)))
-        own = self._shown(schemas, self._tokens(schemas))  # the agent had these before anyone told it
+    def _index(self, recording: Recording, written: dict[int, _Written]) -> dict[bytes, tuple[Item, ...]]:
+        """Note each reply's uses, and return the items that each message shows, by its digest."""
+        # The agent had these before anyone told it.
+        own = self._shown(Message("system", json.dumps(recording.tools)))
         seen: dict[Item, int] = {}
         sources: dict[Item, int] = {}
-        shown = []
-        for position, (message, text) in enumerate(zip(recording.messages, texts, strict=True)):
-            tokens = self._tokens(text)
-            if message.role == "assistant":
-                used = _names_used(tokens, sources), written[position] & sources.keys()
+        shown = {}
+        for position, message in enumerate(recording.messages):
+            if reply := written.get(position):
+                used = _names_used(reply.tokens, sources), sources.keys() & reply.lines
                 self.steps[position] = Step(*(sorted(Use(seen[i], sources[i], i) for i in of) for of in used))
                 self.last_use.update(dict.fromkeys(chain(*used), position))
-            held = self._shown(text, tokens)
-            shown.append(held)
+            held = self._shown(message)
+            shown[message.digest] = tuple(held)
             if message.role in ("user", "tool"):
                 sources.update(dict.fromkeys(held - own, position))
             else:
@@ -87,7 +91,7 @@ class Hindsight:
         return shown
 
 
-def _names_used(tokens: list[Token], sources: dict[Item, int]) -> set[Item]:
+def _names_used(tokens: tuple[Token, ...], sources: dict[Item, int]) -> set[Item]:
     used: set[Item] = set()
     for _, path, names in tokens:
         if path in sources:

@@ -51,7 +51,7 @@ class Retention:
         """The context is `_context`, then the recording from here on."""
         self._compactions: list[int] = []
         """The position at which each came."""
-        self._held: dict[bytes, frozenset[Item]] = {}
+        self._held: dict[bytes, tuple[Item, ...]] = {}
         self._holders: Counter[Item] = Counter()
         """How many messages of `_context` hold each item."""
         self._dropped_by: dict[Item, _Pass] = {}
