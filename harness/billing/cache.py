@@ -67,8 +67,6 @@ class Cache:
             hit = max(hit, length)
             if shared > seen:
                 seen, cause = shared, reason
-            if hit == len(branch.keys) and not branch.aside:  # the usual step; nothing older can go further
-                break
         tokens = prompt.totals[hit - 1] if hit else 0
         if hit == seen:
             cause = "under the minimum" if 0 < tokens < self.rules.min_tokens else None

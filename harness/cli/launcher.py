@@ -54,16 +54,22 @@ def launch(
             config=config,
         )
         returned = launcher.launch([[f"+share={number}"] for number in range(count)], initial_job_idx=0)
-    return list(dict.fromkeys(skipped for done in returned for skipped in done.return_value))
+    outcomes = [outcome for done in returned for outcome in done.return_value]
+    if stopped := next((outcome for outcome in outcomes if isinstance(outcome, HarnessError)), None):
+        raise stopped
+    return list(dict.fromkeys(outcomes))
 
 
 def _work(
     shares: list[Sequence[Job]], folder: Path, resume: bool, real_home: dict[str, str], task: Any
-) -> list[Skipped]:
+) -> list[Skipped | HarnessError]:
     if home := real_home.get(os.environ.get("HOME", "")):
         os.environ["HOME"] = home
-    outcomes = run_jobs(shares[task.share], folder, resume, among_others=True)
-    return [outcome for outcome in outcomes if isinstance(outcome, Skipped)]
+    try:
+        outcomes = run_jobs(shares[task.share], folder, resume, among_others=True)
+        return [outcome for outcome in outcomes if isinstance(outcome, Skipped)]
+    except HarnessError as error:  # raised here, it would come with a message of Hydra's
+        return [error]
 
 
 def _launcher_name(overrides: Sequence[str]) -> str:
