@@ -6,7 +6,6 @@ An item is UTF-8 bytes, which split faster than `str`. A name is ASCII without b
 import json
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import chain, pairwise
 from string import ascii_letters, ascii_lowercase, digits
 from typing import NamedTuple
@@ -73,7 +72,6 @@ def tokens(text: bytes) -> set[bytes]:
     return {token for token in set(text.translate(_TO_TOKENS).split()) if token.strip(_LOWER_CASE)}
 
 
-@lru_cache(maxsize=1 << 14)  # paths and member chains repeat their parts
 def _names_in(segment: bytes) -> tuple[Item, ...]:
     """The file name, version, ids and identifiers in one segment of a token."""
     if b"." in segment:
