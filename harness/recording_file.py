@@ -8,7 +8,9 @@ import msgspec
 from msgspec import Meta, Struct, structs
 
 from harness.chat import Chat, from_chat, to_chat
+from harness.config.build import camel
 from harness.errors import HarnessError, unknown
+from harness.files import write_whole
 from harness.limits import SharedKeys
 from harness.messages import Message
 from harness.recording import Fact, RecordedCall, Recording
@@ -62,7 +64,7 @@ def save(recording: Recording, path: Path | str) -> None:
     defaults = asdict(recording.defaults).items()
     file = _File(
         version=FORMAT_VERSION,
-        defaults={_camel(key): value for key, value in defaults if value is not None},
+        defaults={camel(key): value for key, value in defaults if value is not None},
         prefix_tokens=recording.prefix_tokens or None,
         token_ratio=recording.tokenizer.ratio,
         notes=recording.notes,
@@ -117,14 +119,9 @@ def parse(document: Chat) -> Recording:
 
 def _create(path: Path, content: bytes) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = path.open("xb")
-        try:
-            with file:
-                file.write(content)
-        except BaseException:
-            path.unlink()
-            raise
+        if path.exists():
+            raise HarnessError(f"cannot save {path}: File exists")
+        write_whole(path, content)
     except OSError as error:
         raise HarnessError(f"cannot save {path}: {error.strerror}") from error
 
@@ -151,7 +148,7 @@ def _recorded_call(call: _Call) -> RecordedCall:
 
 
 def _defaults(given: dict[str, Any]) -> SharedKeys:
-    names = {_camel(name): name for name in asdict(SharedKeys())}
+    names = {camel(name): name for name in asdict(SharedKeys())}
     for key in given.keys() - names.keys():
         raise unknown("key of defaults", key, names)
     keys: SharedKeys = _checked({names[key]: value for key, value in given.items()}, SharedKeys, "defaults")
@@ -163,8 +160,3 @@ def _checked(value: Any, kind: type, what: str) -> Any:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
         raise HarnessError(f"{what} is not valid: {error}") from error
-
-
-def _camel(name: str) -> str:
-    first, *rest = name.split("_")
-    return first + "".join(map(str.title, rest))
