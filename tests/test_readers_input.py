@@ -1,7 +1,9 @@
 """Logs as people save them, and as they should not."""
 
 import json
+import os
 import random
+import tracemalloc
 from dataclasses import replace
 
 import pytest
@@ -11,7 +13,8 @@ from logs import LOGS, NAMES, load, records, write
 from harness import recording_file
 from harness.errors import HarnessError
 from harness.tokens import Tokenizer
-from harness.workloads.readers import source
+from harness.workloads import readers
+from harness.workloads.log_files import find_logs
 from harness.workloads.recorded import Recorded
 
 
@@ -109,9 +112,55 @@ def test_half_a_surrogate_pair_is_replaced_and_all_else_kept(tmp_path):
 
 @pytest.mark.parametrize(("pack", "cause"), [(bytes, "larger than"), (zstandard.compress, "decompresses to")])
 def test_a_file_past_the_size_limit_is_refused(tmp_path, monkeypatch, pack, cause):
-    monkeypatch.setattr(source, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(readers.content, "MAX_BYTES", 2**20)
     with pytest.raises(HarnessError, match=f"{cause}.* limit of 1 MB"):
         read(tmp_path, pack(b" " * 2**21))
+
+
+CHAT = [{"role": "user", "content": "x" * 30}, {"role": "assistant", "content": "ok"}]
+
+
+@pytest.mark.parametrize(
+    ("limit", "content", "cause"),
+    [
+        ("source.MAX_RECORDS", lines(CHAT * 11), "20 records"),
+        ("source.MAX_RECORDS", lines(CHAT * 11, ""), "20 records"),
+        ("source.MAX_RECORDS", lines([CHAT * 11]), "20 records"),
+        ("source.MAX_RECORDS", "\n" * 21, "20 records"),
+        ("source.MAX_BRACKETS", lines([[{}] * 20]), "20 opening brackets"),
+        ("MAX_MESSAGE_CHARS", lines(CHAT), "20 characters"),
+    ],
+    ids=range(6),
+)
+def test_too_many_parts_or_too_long_a_message_is_refused(tmp_path, monkeypatch, limit, content, cause):
+    monkeypatch.setattr(f"harness.workloads.readers.{limit}", 20)
+    with pytest.raises(HarnessError, match=f"limit of {cause}"):
+        read(tmp_path, content.encode())
+
+
+@pytest.mark.parametrize("opening", [b"", b"\0\0\0 ftypisom", b"name,size\n"])
+def test_a_large_file_of_another_kind_is_refused_unread(tmp_path, opening):
+    with (tmp_path / "video").open("wb") as file:
+        file.write(opening)
+        file.truncate(50 * 2**20)
+    tracemalloc.start()
+    try:
+        with pytest.raises(HarnessError, match="not a log in a known format"):
+            readers.read_log(tmp_path / "video")
+        assert tracemalloc.get_traced_memory()[1] < 2**20
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("pattern", ["", "**", "**/*.jsonl", "**.jsonl"])
+def test_a_search_passes_over_loops_pipes_and_hidden_files(tmp_path, pattern):
+    for name in "a.jsonl", ".b.jsonl":
+        (tmp_path / name).touch()
+    os.mkfifo(tmp_path / "pipe.jsonl")
+    for name, target in {"here": ".", "again": ".", "loop.jsonl": "loop.jsonl"}.items():
+        (tmp_path / name).symlink_to(target)
+    assert list(find_logs([str(tmp_path / pattern)])) == ["a.jsonl"]
+    assert list(find_logs([str(tmp_path / ".*.jsonl")])) == [".b.jsonl"]
 
 
 def slots(value):

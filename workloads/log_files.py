@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from fnmatch import fnmatch
 from itertools import takewhile
 from pathlib import Path
 
@@ -49,9 +50,22 @@ def _expand(path: Path) -> tuple[Path, list[Path]]:
         root, matches = path, [path]
     else:
         root = Path(*takewhile(lambda part: glob.escape(part) == part, path.parts))
-        matches = [Path(match) for match in glob.glob(str(path), recursive=True)]  # noqa: PTH207
+        matches = _matches(root, path.parts[len(root.parts) :])
     files = {file for match in matches for file in ([match] if match.is_file() else _files_below(match))}
     return root, _newest_versions(sorted(file for file in files if not _is_subagent(file.relative_to(root))))
+
+
+def _matches(root: Path, pattern: Sequence[str]) -> list[Path]:
+    """As a shell finds them: `**` follows no link, which may loop, and a hidden name needs its dot."""
+    if not pattern or not os.path.isdir(root):  # noqa: PTH112
+        return []
+    parts = [part if part == "**" else re.sub(r"\*+", "*", part) for part in pattern]
+    dotted = [part for part in parts if part.startswith(".")]
+
+    def is_meant(name: str) -> bool:
+        return not name.startswith(".") or any(fnmatch(name, part) for part in dotted)
+
+    return [path for path in root.glob("/".join(parts)) if all(map(is_meant, path.relative_to(root).parts))]
 
 
 def _files_below(folder: Path) -> list[Path]:

@@ -10,10 +10,14 @@ from harness.errors import HarnessError
 from harness.recording import Recording
 
 from . import atif, chat_log, claude_code, codex, dsh, mini_swe_agent, own, pi, swe_agent
+from .content import UNKNOWN_FORMAT
 from .source import MAX_DEPTH, Record, Source
+
+MAX_MESSAGE_CHARS = 20_000_000
 
 # Some logs have no header, and open with bookkeeping.
 _RECORDS_TO_DETECT = 1000
+_NO_MEMORY = "too large for the memory available"
 
 
 class Reader(Protocol):
@@ -36,24 +40,34 @@ def read_log(path: Path) -> tuple[Reader, list[Recording]]:
         source = Source(path)
     except OSError as error:
         raise HarnessError(f"cannot be read: {error.strerror}") from error
+    except MemoryError as error:
+        raise HarnessError(_NO_MEMORY) from error
     try:
         reader, found = _read(source)
     except HarnessError as error:
         raise HarnessError(f"{source.place}: {error}") from error
     except RecursionError as error:
         raise HarnessError(f"{source.place}: nested deeper than the limit of {MAX_DEPTH} levels") from error
+    except MemoryError as error:
+        raise HarnessError(f"{source.place}: {_NO_MEMORY}") from error
     except KeyError as error:
         raise HarnessError(f"{source.place}: the field {error} is missing") from error
     except (AttributeError, IndexError, TypeError, ValueError) as error:
         # Python's own message may quote the conversation.
         raise HarnessError(f"{source.place}: a field has the wrong type or form") from error
     if reader is None:
-        raise HarnessError("not a log in a known format")
+        raise HarnessError(UNKNOWN_FORMAT)
     answered = [one for one in found if any(message.role == "assistant" for message in one.messages)]
     if not answered:
         raise HarnessError(f"the main agent makes no model call in this log ({reader.NAME})")
+    if max(map(_longest_message, answered)) > MAX_MESSAGE_CHARS:
+        raise HarnessError(f"a message is longer than the limit of {MAX_MESSAGE_CHARS:,} characters")
     torn = ("The log's last record is incomplete and was left out.",) if source.torn else ()
     return reader, [replace(recording, notes=recording.notes + torn) for recording in answered]
+
+
+def _longest_message(recording: Recording) -> int:
+    return max(len(message.full_text) + len(message.thinking) for message in recording.messages)
 
 
 def _read(source: Source) -> tuple[Reader | None, list[Recording]]:

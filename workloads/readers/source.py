@@ -8,19 +8,21 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import zstandard
 
 from harness.errors import HarnessError
 
-MAX_BYTES = 512 * 2**20
-"""Of a file, and of what it decompresses to."""
+from .content import read_content
+
 MAX_DEPTH = 200
+MAX_RECORDS = 1_000_000
+"""Lines of JSON Lines, or records in a list."""
+MAX_BRACKETS = 10_000_000
+"""In one JSON value. Decoded, an empty object takes thirty times its size in the file."""
 
 Record = dict[str, Any]
 
-_CHUNK_BYTES = 2**20
 _BLANKS = re.compile(r"[\s\ufeff]*")
-_SURROGATES = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
+_SURROGATES = re.compile(r"\\(?:(\\|ud[89ab]\w\w\\ud[c-f]\w\w)|ud[89a-f]\w\w)", re.IGNORECASE)
 _LENIENT = json.JSONDecoder()
 
 
@@ -31,7 +33,7 @@ class Source:
         self.line = 1
         self.item = ""
         self.torn = False
-        self._values = self._decode(_load(path))
+        self._values = self._decode(read_content(path))
 
     def __iter__(self) -> Iterator[Any]:
         return self._values
@@ -42,7 +44,7 @@ class Source:
 
     def each(self, items: Iterable[Any], what: str) -> Iterator[Any]:
         """Go through a list inside the current value."""
-        for number, item in enumerate(items, 1):
+        for number, item in _numbered(items):
             self.item = f", {what} {number}"
             yield item
         self.item = ""
@@ -50,7 +52,7 @@ class Source:
     def _decode(self, data: bytes) -> Iterator[Any]:
         """One value a line, unless the first line shows that values span lines."""
         lines, by_line = io.BytesIO(data), False
-        for number, line in enumerate(lines, 1):
+        for number, line in _numbered(lines):
             if line.isspace():
                 continue
             try:
@@ -58,7 +60,7 @@ class Source:
             except json.JSONDecodeError as error:
                 if not by_line:
                     break
-                if any(not rest.isspace() for rest in lines) or not _looks_torn(line):
+                if any(not rest.isspace() for _, rest in _numbered(lines)) or not _looks_torn(line):
                     raise _damaged(error) from error
                 self.torn = True
             by_line = True
@@ -71,20 +73,22 @@ class Source:
 
     def _values_in(self, data: bytes, line: int) -> Iterator[Any]:
         self.line = line
+        brackets = data.count(b"{") + data.count(b"[")
+        if brackets > MAX_BRACKETS:
+            raise HarnessError(f"more than the limit of {MAX_BRACKETS:,} opening brackets in one value")
         try:
             values: Iterable[Any] = [msgspec.json.decode(data)]
         except (msgspec.DecodeError, UnicodeDecodeError):
             values = self._lenient_values(data)
-        could_be_deep = data.count(b"{") + data.count(b"[") > MAX_DEPTH
-        for value in values:
-            if could_be_deep and _too_deep(value):
+        for _, value in _numbered(values):
+            if brackets > MAX_DEPTH and _too_deep(value):
                 raise RecursionError
             yield value
 
     def _lenient_values(self, data: bytes) -> Iterator[Any]:
         """What strict JSON forbids and logs contain: values end to end, NaN, and half a surrogate pair."""
         try:
-            text = _SURROGATES.sub(lambda match: match[1] or r"\ufffd", data.decode())
+            text = _SURROGATES.sub(lambda match: match[0] if match[1] else r"\ufffd", data.decode())
         except UnicodeDecodeError as error:
             before = data[: error.start].decode()
             raise json.JSONDecodeError("Not UTF-8", before, len(before)) from error
@@ -94,6 +98,13 @@ class Source:
             start = blanks.end()
             value, end = _LENIENT.raw_decode(text, start)
             yield value
+
+
+def _numbered(items: Iterable[Any]) -> Iterator[tuple[int, Any]]:
+    for number, item in enumerate(items, 1):
+        if number > MAX_RECORDS:
+            raise HarnessError(f"more than the limit of {MAX_RECORDS:,} records")
+        yield number, item
 
 
 def _looks_torn(line: bytes) -> bool:
@@ -112,29 +123,3 @@ def _too_deep(value: Any) -> bool:
         if not (level := [child for group in children for child in group if type(child) in (dict, list)]):
             return False
     return True
-
-
-def _load(path: Path) -> bytes:
-    limit = f"the limit of {MAX_BYTES // 2**20} MB"
-    if path.stat().st_size > MAX_BYTES:
-        raise HarnessError(f"larger than {limit}")
-    data = path.read_bytes()
-    if data.startswith(zstandard.FRAME_HEADER):
-        try:
-            # Measured first, so that refusing takes no memory.
-            size = 0
-            for chunk in _decompress(data):
-                if (size := size + len(chunk)) > MAX_BYTES:
-                    raise HarnessError(f"decompresses to more than {limit}")
-            data = b"".join(_decompress(data))
-        except zstandard.ZstdError as error:
-            raise HarnessError(f"damaged: {error}") from error
-    encoding = json.detect_encoding(data)
-    return data if encoding == "utf-8" else data.decode(encoding, errors="replace").encode()
-
-
-def _decompress(data: bytes) -> Iterator[bytes]:
-    """Every frame, and what there is of a torn last one."""
-    with zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True) as reader:
-        while chunk := reader.read(_CHUNK_BYTES):
-            yield chunk
