@@ -1,5 +1,6 @@
 """Run many jobs, loading each recording once for all that share it."""
 
+import gc
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -23,6 +24,9 @@ class Finished:
     log: EventLog
     path: Path
 
+
+# A finished replay holds its recording in reference cycles, and the collector counts objects, not bytes.
+_COLLECT_AFTER_TOKENS = 1_000_000
 
 Outcome = Finished | Skipped
 _Step = Callable[[Turns], Outcome]
@@ -91,7 +95,7 @@ def _steps(jobs: Sequence[Job], folder: Path, resume: bool, among_others: bool) 
 
 def _recordings(jobs: Sequence[Job]) -> Iterator[tuple[list[Job], Recording | Skipped, bool]]:
     """Each recording with the jobs that replay it, and whether it is the only one."""
-    batches = _by_workload(jobs)
+    batches, uncollected = _by_workload(jobs), 0
     for batch in batches:
         recordings = batch[0].workload().recordings(batch[0].tokenizer)
         first = list(islice(recordings, 2))
@@ -101,6 +105,11 @@ def _recordings(jobs: Sequence[Job]) -> Iterator[tuple[list[Job], Recording | Sk
                 job.limits(first[0], job.strategy())
         for recording in chain((first.pop(0) for _ in range(len(first))), recordings):
             yield batch, recording, only
+            if isinstance(recording, Recording):
+                uncollected += sum(message.tokens for message in recording.messages)
+            if uncollected > _COLLECT_AFTER_TOKENS:
+                uncollected = 0
+                gc.collect()
 
 
 def _skip(skipped: Skipped, _: Turns) -> Skipped:
