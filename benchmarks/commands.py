@@ -23,7 +23,6 @@ LANGCHAIN = ["langchain-summarization", "langchain-clear-tool-uses", "langchain-
 ABLATIONS = {
     "no-statements": "statementTokens:0",
     "no-files": "favourFiles:false",
-    "no-recall": "recall:false",
     "no-early": "compactEarly:false",
     "no-cold": "compactWhenCold:false",
 }

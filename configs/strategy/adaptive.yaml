@@ -4,7 +4,6 @@ spendRatio: 0.98  # the share of native's estimated bill to spend; more keeps mo
 tailRatio: 0.1  # the share of what is kept that stays as whole messages
 statementTokens: 4000  # room for statements of values and decisions, ahead of code
 favourFiles: true  # prefer the latest view of the files being worked on
-recall: true  # hold dropped passages in reserve, to come back when their names or files do
 compactEarly: true  # compact under the threshold once carrying the context costs more than rewriting it
 compactWhenCold: true  # compact when the cache has expired, since the rewrite is then free
 auto: true  # false acts only on overflow

@@ -28,7 +28,7 @@ class Allowance:
         self.fixed = context.pressure - context.measure(context.messages[context.head :])
         self.native_has_compacted = False
         self._spend_ratio = spend_ratio
-        self.room = context.limits.threshold - self.fixed
+        self._room = context.limits.threshold - self.fixed
         self._retain = context.limits.retain
         self._summary = context.limits.max_tokens // 8  # short for a real one, so that the allowance errs low
         self._write, self._output = context.write_to_read_price, context.output_to_read_price
@@ -53,7 +53,7 @@ class Allowance:
 
     def plan(self) -> Plan:
         """The most that can be kept, at the interval that makes keeping it cheapest."""
-        room, growth = self.room, max(1.0, self._total_growth / self._calls)
+        room, growth = self._room, max(1.0, self._total_growth / self._calls)
         floor = self._summary + self._retain + growth / 2
         cycle = max(1.0, (room - floor) / growth)
         compaction = (
@@ -74,7 +74,7 @@ class Allowance:
         old, steps = self._native, self._native_steps
         steps.append(self._growth)
         self._native += self._growth
-        if self._native < self.room:
+        if self._native < self._room:
             return (self.fixed + old) * self._read
         self.native_has_compacted = True
         tail = sum(steps)

@@ -66,11 +66,9 @@ class Memory:
             self.requests[1:] = [passages[:_REQUEST_PASSAGES]]
         self.position += message.tokens
 
-    def forget(self, passages: list[Passage], sparing_tokens: float) -> None:
-        """All but the first few, which can come back when their names or files are used again."""
+    def forget(self, passages: list[Passage]) -> None:
         for passage in passages:
-            if (sparing_tokens := sparing_tokens - passage.tokens) < 0:
-                del self.passages[passage.piece.text]
+            del self.passages[passage.piece.text]
 
     def salience(self, passage: Passage) -> float:
         """How much a passage looks like a statement to hold on to: two rare terms in a form seldom seen."""

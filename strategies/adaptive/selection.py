@@ -85,7 +85,7 @@ class Selection:
                 heapq.heappush(heap, again)
             else:
                 self._add(passage)
-        return [passage for _, _, passage in sorted(heap)]
+        return [passage for _, _, passage in heap]
 
     def _add(self, passage: Passage) -> None:
         source = passage.piece.source

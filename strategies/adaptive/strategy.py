@@ -31,7 +31,6 @@ class Adaptive(AtThreshold):
     tail_ratio: Share = 0.1
     statement_tokens: Count = 4000
     favour_files: bool = True
-    recall: bool = True
     compact_early: bool = True
     compact_when_cold: bool = True
 
@@ -87,7 +86,7 @@ class Adaptive(AtThreshold):
         if context.replace(context.head, cut, [checkpoint_of(_PREFACE + selection.text())]):
             self._positions[context.head : cut] = [0]
             self._allowance.rewritten(context)
-            memory.forget(left_out, sparing_tokens=self._allowance.room * self.recall)
+            memory.forget(left_out)
 
     def _take_in(self, context: Context, end: int) -> None:
         for message in context.messages[len(self._positions) : end]:
