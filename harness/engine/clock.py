@@ -103,6 +103,9 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         future.add_done_callback(self._thread_done)
         return future
 
+    async def shutdown_default_executor(self, timeout: float | None = None) -> None:
+        await super().shutdown_default_executor()  # a timeout would be jumped to at once
+
     def _thread_done(self, _: object) -> None:
         self._threads -= 1
 
