@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harness.billing.account import Account
+from harness.billing.account import Account, miss_cause
 from harness.billing.models import choose_model
 from harness.billing.prompt import Prompt
 from harness.config.library import Config
@@ -64,8 +64,7 @@ class Prediction:
             self._shrank(tokens)
         self.prompt.resize(tokens)
         usage, miss = self.account.send(self.prompt, now, output, seconds)
-        if self._cause == "model change" or (self._cause and miss not in ("first call", "expiry")):
-            miss = self._cause
+        miss = miss_cause(self._cause, miss)
         self._cause, self._sent, self._sent_length = None, tokens, len(self.prompt.keys)
         self._answered = tokens + output
         return usage, miss

@@ -52,3 +52,10 @@ class Account:
         if rules.bills_writes and rules.hits != "none" and read + fresh >= rules.min_tokens:
             return Usage(0, read, fresh, output)
         return Usage(fresh, read, 0, output)
+
+
+def miss_cause(change: MissCause | None, by_cache: MissCause | None) -> MissCause | None:
+    """A change since the last call explains its miss, unless the cache had nothing to give anyway."""
+    if change == "model change" or (change and by_cache not in ("first call", "expiry")):
+        return change
+    return by_cache

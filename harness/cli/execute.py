@@ -87,9 +87,7 @@ def _launched(
     invocation: Invocation, jobs: Sequence[Job], folder: Path, advance: Advance
 ) -> Iterator[Outcome]:
     """A launcher says nothing until all is done, so progress and results are read off the folder."""
-    from harness.cli.launcher import (
-        launch,
-    )  # Hydra's plug-in search is slow, and a serial run has no use for it
+    from harness.cli.launcher import launch  # slow to import, and a serial run has no use for it
 
     def watch() -> None:
         while not done.wait(0.5):

@@ -37,14 +37,20 @@ def build_as(cls: Callable[..., T], config: Config, key: str = "") -> T:
             arguments[parameter.name] = _convert(value, parameter.annotation, prefix + name)
         elif takes_any:
             arguments[name] = value
-        elif owners := [n for n in bundled_names(key) if name in bundled(key, n)] if key in _GROUPS else []:
-            raise HarnessError(f"{prefix}{name} is not a key of this {key}; it belongs to {key}={owners[0]}")
+        elif owner := _owner(key, name):
+            raise HarnessError(f"{prefix}{name} is not a key of this {key}; it belongs to {key}={owner}")
         else:
             raise unknown("key", f"{prefix}{name}", [prefix + known for known in parameters])
     for name, parameter in parameters.items():
         if parameter.default is parameter.empty and parameter.name not in arguments:
             raise HarnessError(f"{prefix}{name} must be set")
     return cls(**arguments)
+
+
+def _owner(group: str, key: str) -> str | None:
+    """A bundled config of the group that does have the key."""
+    names = bundled_names(group) if group in _GROUPS else ()
+    return next((name for name in names if key in bundled(group, name)), None)
 
 
 def camel(name: str) -> str:

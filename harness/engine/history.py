@@ -15,11 +15,11 @@ from harness.tokens import Tokenizer
 
 class History:
     def __init__(self, recording: Recording, meter: Meter) -> None:
-        self.messages: list[Message] = []
         self.head = head_length(recording.messages)
         self.tools = recording.tools
         self.tokenizer = recording.tokenizer
         self.prompt = Prompt(recording.prefix_tokens, self.head)
+        self.messages = self.prompt.messages
         self._meter = meter
         self._estimate = meter.prefix(recording)
         self._correction = 0
@@ -38,7 +38,6 @@ class History:
         size = self._meter.size(message)
         self._known[message] = message, size
         self._estimate += size
-        self.messages.append(message)
         self.prompt.append(message)
 
     def observe(self, reported_tokens: int) -> None:
@@ -47,7 +46,6 @@ class History:
     def rewrite(self, start: int, messages: Sequence[Message]) -> None:
         """Put sized `messages` in place of everything from `start` on."""
         self._estimate -= sum(map(self.measure, self.messages[start:]))
-        del self.messages[start:]
         self.prompt.truncate(start)
         for message in messages:
             self.append(message)

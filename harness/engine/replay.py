@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from itertools import dropwhile
 
-from harness.billing.account import Account
+from harness.billing.account import Account, miss_cause
 from harness.billing.prices import cost
 from harness.engine.clock import VirtualLoop
 from harness.engine.history import History
@@ -141,9 +141,7 @@ class _Replay:
         output = recorded.output_tokens(self.recording.messages[position])
         usage, miss = account.send(self.history.prompt, session.loop.now, output, seconds)
         if account is not previous and self.calls > 1:
-            miss = "model change"
-        elif cause and miss not in ("first call", "expiry"):
-            miss = cause
+            cause = "model change"
         session.emit(
             ModelCall(
                 purpose="agent",
@@ -151,7 +149,7 @@ class _Replay:
                 model=account.model.name,
                 usage=usage,
                 cost=cost(account.prices, usage),
-                miss=miss,
+                miss=miss_cause(cause, miss),
                 stall_ms=session.time_ms - began,
                 compute_ms=session.computed_ms - computed,
                 overflow=usage.prompt > session.limits.window,

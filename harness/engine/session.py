@@ -92,15 +92,14 @@ class Session:
         old = set(before[start:])
         added = [message for message in after[start:] if message not in old]
         same_shape = [m.role for m in before[start:]] == [m.role for m in after[start:]]
+        tokens = self.history.tokens
+        self.history.rewrite(start, after[start:])
         current.changes += 1
         current.start = min(current.start, start)
         if same_shape and not any(message.checkpoint for message in added):
             current.rewritten += len(added)
-            current.pruned_tokens += sum(m.tokens for m in before[start:]) - sum(
-                m.tokens for m in after[start:]
-            )
+            current.pruned_tokens += tokens - self.history.tokens
         elif not old.issubset(after[start:]):  # only adding is neither
             current.compacted = True
         self.summary_calls.committed(written)
-        self.history.rewrite(start, after[start:])
         return True

@@ -27,7 +27,6 @@ class Results:
         self.notes: dict[str, list[str]] = {}
         """Each note, and the recordings that it is about."""
         self.failures: list[str] = []
-        self.paths: list[Path] = []
         for log in logs:
             self.add(log)
 
@@ -43,8 +42,6 @@ class Results:
         return len(self.runs)
 
     def add(self, log: EventLog, path: Path | None = None) -> None:
-        if path:
-            self.paths.append(path)
         header = log.header
         header.config = self._configs.setdefault(repr(header.config), header.config)  # one copy of each
         self.runs.append(digest(log, path))
@@ -63,6 +60,10 @@ class Results:
             self.failures.append(
                 f"{header.strategy} failed on {header.recording}: {log.end.traceback or log.end.error}"
             )
+
+    @property
+    def paths(self) -> list[Path]:
+        return [run.path for run in self.runs if run.path]
 
     @property
     def rows(self) -> list[Row]:

@@ -147,7 +147,7 @@ class _Rollout:
         context: list[int | Message] = []
         for message in filter(None, (_message(item, None) for item in history)):
             position = positions.get((message.role, message.text))
-            if summary and summary in message.text:
+            if summary in message.text:
                 context.append(structs.replace(message, checkpoint=True))
             elif position is None or self.log.messages[position].tool_calls:
                 context.append(message)
