@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from harness import HarnessError
+from harness import HarnessError, Recording
 
 SOURCES = pd.read_csv(Path(__file__).with_name("sources.csv"))
 
+LONG_TOKENS = 80_000
 OPTIONAL = {"parity": "dsh-runs", **dict.fromkeys(("priorities-logs", "bills", "real-cuts"), "corpus")}
 """The tables that need a further folder, and are kept as they are without it."""
 
@@ -33,3 +34,7 @@ def stage(workspace: Path) -> None:
 def is_fitted_to(recording: str) -> bool:
     """Whatever is fitted is fitted to one owner's logs, so that all others' are a test of it."""
     return "/entireio-" in recording
+
+
+def is_long(recording: Recording) -> bool:
+    return any(call.usage and call.usage.prompt > LONG_TOKENS for call in recording.calls.values())

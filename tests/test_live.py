@@ -250,14 +250,14 @@ def test_it_writes_only_when_asked_and_report_and_compare_open_that(cli, tmp_pat
 
 @pytest.mark.parametrize("chosen", ["adaptive", "background"])
 def test_the_verdicts_lines_run(cli, no_charts, chosen):
-    key = {"adaptive": "spendRatio=0.9", "background": "debounceMs=10"}[chosen]
+    key = {"adaptive": "forgetting=0.3", "background": "debounceMs=10"}[chosen]
     out = cli("compare", f"strategies=[{chosen}]", f"strategy.{key}", "minRequestsKept=0").out
     code = textwrap.dedent(re.search(r"^ +compactor = .*?# before each call", out, re.M | re.S)[0])
     names = {"MODEL": "gpt-5", "CLIENT": openai.OpenAI(api_key="dummy"), "messages": history(1)}
     exec(code, {"harness": harness}, names)
     names["compactor"].close()
     assert names["messages"] == history(1) and key.split("=")[1] in code and "context_window=60000" in code
-    assert ("install-pi strategy=adaptive strategy.spendRatio=0.9" in out) == (chosen == "adaptive")
+    assert ("install-pi strategy=adaptive strategy.forgetting=0.3" in out) == (chosen == "adaptive")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Excerpts chosen by expected use, in as much room as native's bill pays for."""
+"""Excerpts chosen by their chance of use, kept for as long as that is worth their price."""
 
 from .strategy import Adaptive
 

@@ -4,34 +4,45 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 from harness.core.messages import Message, ToolCall
 
 from .. import cues
-from .passages import USER, Piece, read
+from .passages import Piece, read
 
 _TERM = re.compile(r"[A-Za-z0-9_]+(?:[./-][A-Za-z0-9_]+)*|[^\W\x00-\x7f]")
 _ORDINARY = re.compile(r"[A-Za-z]?[a-z]*|[A-Z]+|\d{1,3}|[^\x00-\x7f]")
 _NUMBERED = re.compile(r"[\w./-]*\d[\w./-]*", re.ASCII)
 _QUOTABLE_CHARS = 16
 _OPENING_BYTES = 14
-_REQUEST_PASSAGES = 8
 _NOT_A_SENTENCE = 0.3
 _SUPERSEDED = 0.5
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sighting:
+    """The message in which a passage was last seen."""
+
+    at: int
+    """In tokens from the start of the conversation."""
+    tokens: int
+    turn: int
+    """How many requests the user had typed."""
 
 
 @dataclass(slots=True, eq=False)
 class Passage:
     piece: Piece
+    seen: Sighting
     tokens: float
     lines: frozenset[str]
     names: frozenset[str]
     words: frozenset[str]
     opening: bytes
     """Its start with the numbers masked, which lines from one template share."""
+    is_sentence: bool
     is_rule: bool
-    at: int = 0
-    """Where it was last seen, in tokens from the start of the conversation."""
     order: int = 0
     salience: float = 0.0
     """As last worked out. It only falls, so this is an upper bound."""
@@ -39,15 +50,15 @@ class Passage:
 
 class Memory:
     def __init__(self) -> None:
-        self.position = 0
+        self.position = self.turn = 0
         self.passages: dict[str, Passage] = {}
         self.name_seen_at: dict[str, int] = {}
-        self.names_used: set[str] = set()
-        """Those that the agent has written itself."""
-        self.file_touched_at: dict[str, int] = {}
+        self.name_counts: Counter[str] = Counter()
+        self.name_said_at: dict[str, int] = {}
+        """By the agent or the user, and not only shown by a tool."""
+        self.file_read_at: dict[str, int] = {}
+        self.file_written_at: dict[str, int] = {}
         self.replaced_lines: set[str] = set()
-        self.requests: list[list[Passage]] = []
-        """The start of the user's first message, and of the latest."""
         self._open_calls: dict[str | None, ToolCall] = {}
         self._word_counts: Counter[str] = Counter()
         self._opening_counts: Counter[bytes] = Counter()
@@ -58,12 +69,17 @@ class Memory:
         self._open_calls.update((call.id, call) for call in message.tool_calls)
         pieces, replaced = read(message, self._open_calls.pop(message.tool_call_id, None))
         self.replaced_lines.update(map(str.strip, replaced))
+        self.turn += cues.is_typed(message)
+        seen = Sighting(self.position, message.tokens, self.turn)
         tokens_per_char = (message.tokens - message.hidden_tokens) / max(1, len(message.full_text))
-        passages = [self._note(piece, tokens_per_char) for piece in pieces]
-        if message.role == "assistant":
-            self.names_used.update(*(passage.names for passage in passages))
-        elif cues.is_typed(message):
-            self.requests[1:] = [passages[:_REQUEST_PASSAGES]]
+        passages = [self._note(piece, seen, tokens_per_char) for piece in pieces]
+        names = dict.fromkeys(chain.from_iterable(passage.names for passage in passages), self.position)
+        self.name_seen_at |= names
+        self.name_counts.update(names.keys())
+        if message.role != "tool":
+            self.name_said_at |= names
+        for kind, files in ("read", self.file_read_at), ("written", self.file_written_at):
+            files |= {piece.source: self.position for piece in pieces if piece.kind == kind}
         self.position += message.tokens
 
     def forget(self, passages: list[Passage]) -> None:
@@ -72,6 +88,8 @@ class Memory:
 
     def salience(self, passage: Passage) -> float:
         """How much a passage looks like a statement to hold on to: two rare terms in a form seldom seen."""
+        if len(passage.words) < 2:
+            return 0.0
         counts, stated = self._word_counts, self._last_stated
         rarities = sorted(
             counts[word] ** -0.5
@@ -79,55 +97,59 @@ class Memory:
             * (_SUPERSEDED if stated.get(word, 0) > passage.order else 1)
             for word in passage.words
         )
-        if len(rarities) < 2:
-            return 0.0
         form = self._opening_counts[passage.opening] ** -0.5
-        manner = (1 if passage.piece.is_sentence else _NOT_A_SENTENCE) * (
+        manner = (1 if passage.is_sentence else _NOT_A_SENTENCE) * (
             _NOT_A_SENTENCE if passage.piece.is_file else 1
         )
         return float((rarities[-1] + 2 * rarities[-2]) * form * manner)
 
-    def _note(self, piece: Piece, tokens_per_char: float) -> Passage:
+    def _note(self, piece: Piece, seen: Sighting, tokens_per_char: float) -> Passage:
         self._order += 1
-        passage = self.passages.pop(piece.text, None) or _analysed(piece, tokens_per_char)
+        passage = self.passages.pop(piece.text, None) or _analysed(piece, seen, tokens_per_char)
         self.passages[piece.text] = passage
-        passage.at, passage.order = self.position, self._order
+        passage.seen, passage.order = seen, self._order
         if piece.is_file:
             passage.piece = piece
-            self.file_touched_at[piece.source] = self.position
-        if "\n" not in piece.text:
-            self._last_stated.update(dict.fromkeys(passage.words, self._order))
-        self._word_counts.update(passage.words)
-        self._opening_counts[passage.opening] += 1
         self.replaced_lines -= passage.lines
-        self.name_seen_at.update(dict.fromkeys(passage.names, self.position))
-        passage.salience = self.salience(passage)
+        if passage.words:
+            if "\n" not in piece.text:
+                self._last_stated.update(dict.fromkeys(passage.words, self._order))
+            self._word_counts.update(passage.words)
+            self._opening_counts[passage.opening] += 1
+            passage.salience = self.salience(passage)
         return passage
 
 
-def _analysed(piece: Piece, tokens_per_char: float) -> Passage:
-    text = piece.text
-    terms = [_parts(term) for term in set(_TERM.findall(text))]
+def _analysed(piece: Piece, seen: Sighting, tokens_per_char: float) -> Passage:
+    text, is_sentence = piece.text, piece.is_sentence
+    terms = set(_TERM.findall(text))
+    may_state = not (piece.is_file and "\n" in text)  # a block of a file is no statement
     return Passage(
         piece,
+        seen,
         tokens=len(text) * tokens_per_char + 1,
-        lines=frozenset(line for line in map(str.strip, text.splitlines()) if len(line) >= _QUOTABLE_CHARS),
-        names=frozenset().union(*(names for names, _ in terms)),
-        words=frozenset().union(*(words for _, words in terms)),
-        opening=_NUMBERED.sub("0", text[:60]).encode(errors="replace")[:_OPENING_BYTES],
-        is_rule=piece.source == USER and piece.is_sentence and bool(cues.KEYWORD.search(text.lower())),
+        lines=frozenset([line for line in map(str.strip, text.splitlines()) if len(line) >= _QUOTABLE_CHARS]),
+        names=frozenset(chain.from_iterable(map(_names_in, terms))),
+        words=frozenset(chain.from_iterable(map(_words_in, terms)) if may_state else ()),
+        opening=_NUMBERED.sub("0", text[:60]).encode(errors="replace")[:_OPENING_BYTES] if may_state else b"",
+        is_sentence=is_sentence,
+        is_rule=piece.kind == "user" and is_sentence and bool(cues.KEYWORD.search(text.lower())),
     )
 
 
 @lru_cache(maxsize=1 << 16)
-def _parts(term: str) -> tuple[list[str], list[str]]:
-    """The names in a term such as `src/app.py` or `self.retry_limit`, and its words."""
-    parts = re.split("[./]", term)
-    names = [part for part in parts if not _ORDINARY.fullmatch(part)]
-    if "/" in term:
-        names.append("/".join(term.split("/")[-2:]))
-    elif len(parts) > 1 and len(parts[-1]) <= 4:
-        names.append(term)
-    return names, [
-        part.lower() for part in parts if len(part) > 2 or not part.isalpha() or not part.isascii()
-    ]
+def _names_in(term: str) -> list[str]:
+    """Of a term such as `src/app.py` or `self.retry_limit`."""
+    names = [part for part in re.split("[./]", term) if not _ORDINARY.fullmatch(part)]
+    *folders, last = term.split("/")
+    if folders:
+        names.append(f"{folders[-1]}/{last}")
+    if "." in last[-5:]:
+        names.append(last)
+    return names
+
+
+@lru_cache(maxsize=1 << 16)
+def _words_in(term: str) -> list[str]:
+    parts = re.split("[./]", term.lower())
+    return [part for part in parts if len(part) > 2 or not part.isalpha() or not part.isascii()]

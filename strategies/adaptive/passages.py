@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from harness.core.messages import Message, ToolCall
 from harness.formats import tool_calls
 
 from .. import cues
 
-USER, AGENT = "The user said", "The agent said"
+Kind = Literal["user", "agent", "command", "output", "read", "written"]
 
+_RAN = "The agent ran"
 _BLOCK_LINES = 8
 _LONG_LINE = 400
 _LINE_NUMBER = re.compile(r"^ *\d+(?:\t|→|: ?| \| )", re.MULTILINE)
@@ -22,10 +23,14 @@ _REPLACED = re.compile(r"^old", re.IGNORECASE)
 
 
 class Piece(NamedTuple):
+    kind: Kind
     source: str
-    """The heading that it belongs under."""
+    """The heading that it belongs under, which for a file is its path."""
     text: str
-    is_file: bool = False
+
+    @property
+    def is_file(self) -> bool:
+        return self.kind in ("read", "written")
 
     @property
     def is_sentence(self) -> bool:
@@ -42,13 +47,13 @@ class Reading(NamedTuple):
 def read(message: Message, call: ToolCall | None) -> Reading:
     """`call` is the one that a tool result answers."""
     if message.role == "tool":
-        path = viewed_file(call) if call else None
+        if path := viewed_file(call) if call else None:
+            return Reading(_pieces("read", path, _LINE_NUMBER.sub("", message.text)), [])
         label = f"Output of {cues.one_line(call.name, 40)}" if call else "Output"
-        text = _LINE_NUMBER.sub("", message.text) if path else message.text
-        return Reading([Piece(path or label, part, bool(path)) for part in _split(text)], [])
-    reading = Reading(
-        [Piece(AGENT if message.role == "assistant" else USER, p) for p in _split(message.text)], []
-    )
+        return Reading(_pieces("output", label, message.text), [])
+    if message.role != "assistant":
+        return Reading(_pieces("user", "The user said", message.text), [])
+    reading = Reading(_pieces("agent", "The agent said", message.text), [])
     for made in message.tool_calls:
         _read_call(made, reading)
     return reading
@@ -68,20 +73,20 @@ def _read_call(call: ToolCall, reading: Reading) -> None:
         lines = patch.splitlines()
         reading.replaced.extend(line[1:] for line in lines if line.startswith("-"))
         after = "\n".join(line[1:] if line[:1] in "+ " else "" for line in lines if not line.startswith("-"))
-        reading.pieces.extend(Piece(path, part, True) for part in _split(after))
+        reading.pieces.extend(_pieces("written", path, after))
     if patches:
         return
     path = next(iter(tool_calls.paths(call)), None)
     if not (path and tool_calls.writes(call)):
         text = tool_calls.command(call) or f"{call.name} {call.arguments}"
-        reading.pieces.extend(Piece("The agent ran", part) for part in _split(text))
+        reading.pieces.extend(_pieces("command", _RAN, text))
         return
-    reading.pieces.append(Piece("The agent ran", f"{call.name} {path}"))
+    reading.pieces.append(Piece("command", _RAN, f"{call.name} {path}"))
     for key, text in _texts(given):
         if _REPLACED.match(key):
             reading.replaced.extend(text.splitlines())
         elif text != path:
-            reading.pieces.extend(Piece(path, part, True) for part in _split(text))
+            reading.pieces.extend(_pieces("written", path, text))
 
 
 def _texts(given: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -90,6 +95,10 @@ def _texts(given: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield key, value
         elif isinstance(value, list):  # several edits in one call
             yield from (pair for edit in value if isinstance(edit, dict) for pair in _texts(edit))
+
+
+def _pieces(kind: Kind, source: str, text: str) -> list[Piece]:
+    return [Piece(kind, source, part) for part in _split(text)]
 
 
 def _split(text: str) -> Iterator[str]:
