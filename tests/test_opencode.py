@@ -1,5 +1,6 @@
 import gzip
 import json
+import random
 import shutil
 import sqlite3
 import subprocess
@@ -12,7 +13,9 @@ from logs import LOGS, billed_output, load, load_all, records, write
 
 from harness.errors import HarnessError
 from harness.events import Usage
-from harness.workloads.readers import opencode
+from harness.tokens import Tokenizer
+from harness.workloads.readers import bounds, opencode
+from harness.workloads.recorded import Recorded
 
 OUTPUT = 85
 START = 1_767_225_600_000
@@ -118,6 +121,46 @@ def test_another_database_is_refused_and_a_cut_one_is_named(tmp_path):
     (tmp_path / "cut.db").write_bytes(store(tmp_path / "db", session()).read_bytes()[:5000])
     with pytest.raises(HarnessError, match="a SQLite database that cannot be read"):
         load(tmp_path / "cut.db")
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_RECORDS", 5), ("MAX_BYTES", 2**20)])
+def test_a_session_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value):
+    export = session()
+    export["messages"][0]["parts"] += [{"type": "text", "text": "x" * 400_000}] * 3
+    path = store(tmp_path / "opencode.db", export)
+    monkeypatch.setattr(bounds, limit, value)
+    with pytest.raises(HarnessError, match=r"limit of (5 records|1 MB)"):
+        load(path)
+
+
+def mutate_cell(path, rng):
+    with closing(sqlite3.connect(path)) as database, database:
+        table = rng.choice(["session", "message", "part"])
+        column = rng.choice([row[1] for row in database.execute(f"PRAGMA table_info({table})")])
+        row = rng.choice(database.execute(f"SELECT rowid FROM {table}").fetchall())[0]
+        value = rng.choice([None, -1, 1e300, "", "secret", b"\xff\0secret", "[]", '{"secret"', "1,2", "../x"])
+        database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (value, row))
+
+
+def mutate_bytes(path, rng):
+    content = bytearray(path.read_bytes())
+    for at in rng.sample([at for at, byte in enumerate(content) if byte], 3):
+        content[at] = rng.randrange(256)
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize("mutate", [mutate_cell, mutate_bytes])
+def test_a_mutated_store_is_a_recording_or_a_clear_error(tmp_path, mutate, rounds=150):
+    rng, clean, errors = random.Random(0), store(tmp_path / "clean.db", session()).read_bytes(), 0
+    for attempt in range(rounds):
+        (path := tmp_path / f"{attempt}.db").write_bytes(clean)
+        mutate(path, rng)
+        try:
+            assert list(Recorded(str(path)).recordings(Tokenizer()))
+        except HarnessError as error:
+            assert "secret" not in str(error)
+            errors += 1
+    assert 0 < errors < rounds
 
 
 def test_a_fork_is_billed_only_for_its_own_calls(tmp_path):

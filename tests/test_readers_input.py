@@ -103,7 +103,7 @@ def test_half_a_surrogate_pair_is_replaced_and_all_else_kept(tmp_path):
     [(bytes, "larger than"), (zstandard.compress, "decompresses to"), (gzip.compress, "decompresses to")],
 )
 def test_a_file_past_the_size_limit_is_refused(tmp_path, monkeypatch, pack, cause):
-    monkeypatch.setattr(readers.content, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(readers.bounds, "MAX_BYTES", 2**20)
     with pytest.raises(HarnessError, match=f"{cause}.* limit of 1 MB"):
         read(tmp_path, pack(b" " * 2**21))
 
@@ -115,7 +115,7 @@ def test_a_large_compressed_file_is_measured_before_it_is_kept(tmp_path, monkeyp
     content = pack(lines([*records("pi.jsonl"), padding, *records("pi.jsonl")[-1:]]).encode())
     assert read(tmp_path, content).messages[-1].text == "Changed."
     assert not read(tmp_path, content).notes
-    monkeypatch.setattr(readers.content, "MAX_BYTES", 2**21)
+    monkeypatch.setattr(readers.bounds, "MAX_BYTES", 2**21)
     tracemalloc.start()
     try:
         with pytest.raises(HarnessError, match="decompresses to"):
@@ -131,12 +131,12 @@ CHAT = [{"role": "user", "content": "x" * 30}, {"role": "assistant", "content": 
 @pytest.mark.parametrize(
     ("limit", "content", "cause"),
     [
-        ("source.MAX_RECORDS", lines(CHAT * 11), "20 records"),
-        ("source.MAX_RECORDS", lines(CHAT * 11, ""), "20 records"),
-        ("source.MAX_RECORDS", lines([CHAT * 11]), "20 records"),
-        ("source.MAX_RECORDS", "\n" * 21, "20 records"),
-        ("source.MAX_RECORDS", lines(CHAT * 6, "") + "\n" + lines(CHAT * 6), "20 records"),
-        ("source.MAX_RECORDS", lines(CHAT) + "\0 " * 21, "20 records"),
+        ("bounds.MAX_RECORDS", lines(CHAT * 11), "20 records"),
+        ("bounds.MAX_RECORDS", lines(CHAT * 11, ""), "20 records"),
+        ("bounds.MAX_RECORDS", lines([CHAT * 11]), "20 records"),
+        ("bounds.MAX_RECORDS", "\n" * 21, "20 records"),
+        ("bounds.MAX_RECORDS", lines(CHAT * 6, "") + "\n" + lines(CHAT * 6), "20 records"),
+        ("bounds.MAX_RECORDS", lines(CHAT) + "\0 " * 21, "20 records"),
         ("source.MAX_BRACKETS", lines([[{}] * 20]), "20 opening brackets"),
         ("MAX_MESSAGE_CHARS", lines(CHAT), "20 characters"),
     ],
@@ -160,6 +160,18 @@ def test_a_large_file_of_another_kind_is_refused_unread(tmp_path, opening):
         assert tracemalloc.get_traced_memory()[1] < 2**20
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("pack", [bytes, zstandard.compress, gzip.compress])
+def test_a_long_run_of_nul_bytes_takes_no_room(tmp_path, pack):
+    (tmp_path / "log").write_bytes(pack((LOGS / "pi.jsonl").read_bytes() + bytes(200 * 2**20)))
+    tracemalloc.start()
+    try:
+        _, (recording,) = readers.read_log(tmp_path / "log")
+        assert tracemalloc.get_traced_memory()[1] < 150 * 2**20
+    finally:
+        tracemalloc.stop()
+    assert recording.messages == readers.read_log(LOGS / "pi.jsonl")[1][0].messages
 
 
 def slots(value):

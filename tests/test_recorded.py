@@ -1,5 +1,8 @@
 import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from threading import Barrier
 
 import pytest
 from logs import LOGS, load, records, write
@@ -133,3 +136,22 @@ def test_a_missing_path_is_an_error(tmp_path):
         list(Recorded().recordings(Tokenizer()))
     with pytest.raises(HarnessError, match="no file found"):
         names(tmp_path / "*.jsonl")
+
+
+def test_of_several_saves_to_one_path_only_one_succeeds(tmp_path, monkeypatch):
+    recordings, both_ready, make = (
+        harness.load("documents", documents=2, seeds=2),
+        Barrier(2),
+        tempfile.mkstemp,
+    )
+
+    def in_step(**keys):
+        both_ready.wait()
+        return make(**keys)
+
+    monkeypatch.setattr(tempfile, "mkstemp", in_step)
+    with ThreadPoolExecutor(2) as pool:
+        saves = [pool.submit(save, one, tmp_path / "saved.json") for one in recordings]
+    [winner] = [one for one, done in zip(recordings, saves, strict=True) if not done.exception()]
+    assert harness.load(tmp_path / "saved.json")[0].messages == winner.messages
+    assert [path.name for path in tmp_path.iterdir()] == ["saved.json"]

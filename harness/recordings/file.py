@@ -172,9 +172,7 @@ def parse(document: Item) -> Recording:
 
 def _create(path: Path, content: bytes) -> None:
     try:
-        if path.exists():
-            raise HarnessError(f"cannot save {path}: File exists")
-        write_whole(path, content)
+        write_whole(path, content, exclusive=True)
     except OSError as error:
         raise HarnessError(f"cannot save {path}: {error.strerror}") from error
 

@@ -20,10 +20,14 @@ def seal_for(header: Header) -> str | None:
     """None if it needs none, or if the cache folder cannot hold our key."""
     if _is_bundled(header.config):
         return None
+    from filelock import FileLock  # a bundled strategy has no use for it
+
     with suppress(OSError):
         path = user_cache_path("compaction-harness") / "seal.key"
-        if not path.exists():
-            write_whole(path, secrets.token_bytes(32), keep_existing=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock"), mode=0o600):
+            if not path.exists():
+                write_whole(path, secrets.token_bytes(32))
         config = json.dumps([header.config, header.working_dir], sort_keys=True)
         return hmac.new(path.read_bytes(), config.encode(), "sha256").hexdigest()
     return None

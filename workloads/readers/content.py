@@ -15,14 +15,14 @@ import zstandard
 from harness.errors import HarnessError
 
 from . import opencode_store
+from .bounds import check_size
 
-MAX_BYTES = 512 * 2**20
-"""Of a file, and of what it decompresses to."""
 UNKNOWN_FORMAT = "not a log in a known format"
 
 _GZIP_HEADER = b"\x1f\x8b"
 _STEP_BYTES = 1024  # of compressed data, which may stand for 32 MB
 _UNMEASURED_BYTES = 64 * 2**20
+_BLOCK_BYTES = 2**20
 _OPENING_BYTES = 128 * 2**10
 # A key of an object; nothing but brackets; or a torn line, and then a record.
 _JSON_OPENING = re.compile(r'[\s\0\[{]*\{\s*"|[\s\[\]{},]*\Z|.*(\}\r?\n\{"|\n\{".*\}\r?\n)')
@@ -50,8 +50,8 @@ def read_content(path: Path) -> Content:
         data, breaks_off = _decompress(path, partial(zlib.decompressobj, wbits=16 + zlib.MAX_WBITS))
     else:
         _check_opening(opening, path)
-        _check_size(path.stat().st_size, "larger than")
-        data, breaks_off = path.read_bytes(), False
+        check_size(path.stat().st_size)
+        data, breaks_off = _read_plain(path), False
     if data.startswith(opencode_store.HEADER):
         return Content(opencode_store.exported(data))
     if (encoding := _encoding(data)).startswith("utf-16"):
@@ -59,9 +59,17 @@ def read_content(path: Path) -> Content:
     return Content(data.removeprefix(codecs.BOM_UTF8), breaks_off)
 
 
-def _check_size(size: int, how: str) -> None:
-    if size > MAX_BYTES:
-        raise HarnessError(f"{how} the limit of {MAX_BYTES // 2**20} MB")
+def _read_plain(path: Path) -> bytes:
+    kept = io.BytesIO()
+    with path.open("rb") as file:
+        kept.writelines(map(_squeezed, iter(partial(file.read, _BLOCK_BYTES), b"")))
+    return kept.getvalue()
+
+
+def _squeezed(block: bytes) -> bytes:
+    """A crash can leave any length of NUL bytes. A few stand for a block of them, and keep UTF-16 in step."""
+    is_blank = block[:1] == block[-1:] == b"\0" and block == bytes(len(block))
+    return block[: 2 + len(block) % 2] if is_blank else block
 
 
 def _encoding(data: bytes) -> str:
@@ -85,8 +93,8 @@ def _decompress(path: Path, decompressor: Callable[[], Any]) -> Content:
                 kept.write(chunk)
             if size < _OPENING_BYTES <= size + len(chunk):
                 _check_opening(kept.getvalue(), path)
-                _check_size(path.stat().st_size, "larger than")
-            _check_size(size := size + len(chunk), "decompresses to more than")
+                check_size(path.stat().st_size)
+            size += len(chunk)
             whole_frames, breaks_off = size if ends_frame else whole_frames, not ends_frame
     except (zstandard.ZstdError, zlib.error):  # unlike a cut frame, a damaged one may have given wrong text
         size, breaks_off = whole_frames, True
@@ -103,9 +111,11 @@ def _decompress(path: Path, decompressor: Callable[[], Any]) -> Content:
 
 def _chunks(path: Path, decompressor: Callable[[], Any]) -> Iterator[tuple[bytes, bool]]:
     """Across frames, each chunk with whether it ends one. The libraries' own readers hide or refuse a cut."""
-    frame, left_over = decompressor(), b""
+    frame, left_over, size = decompressor(), b"", 0
     with path.open("rb") as file:
         while packed := left_over or file.read(_STEP_BYTES):
-            yield frame.decompress(packed), frame.eof
+            chunk = frame.decompress(packed)
+            check_size(size := size + len(chunk), "decompresses to more than")
+            yield _squeezed(chunk), frame.eof
             left_over = frame.unused_data
             frame = decompressor() if frame.eof else frame

@@ -15,6 +15,8 @@ import msgspec
 
 from harness.errors import HarnessError
 
+from . import bounds
+
 HEADER = b"SQLite format 3\0"
 
 _Result = TypeVar("_Result")
@@ -57,7 +59,9 @@ class _Store:
         database.row_factory = sqlite3.Row
         database.text_factory = lambda text: text.decode(errors="replace")
         database.execute("BEGIN")  # so that all queries see one state
+        database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, bounds.MAX_BYTES)
         self.database = database
+        self._records = self._bytes = 0
         names = {row[0] for row in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
         self.tables = names if any(layout <= names for layout in _LAYOUTS) else set()
 
@@ -98,7 +102,14 @@ class _Store:
     def _rows(self, table: str, condition: str, *values: str) -> list[dict[str, Any]]:
         if table not in self.tables:
             return []
-        return list(map(dict, self.database.execute(f"SELECT * FROM {table} WHERE {condition}", values)))
+        rows = []
+        for row in self.database.execute(f"SELECT * FROM {table} WHERE {condition}", values):
+            self._records += 1
+            self._bytes += sum(len(value) for value in row if isinstance(value, str | bytes))
+            bounds.check_count(self._records)
+            bounds.check_size(self._bytes)
+            rows.append(dict(row))
+        return rows
 
 
 def _read(source: Path | bytes, query: Callable[[_Store], _Result], retries: int = 3) -> _Result:
@@ -110,7 +121,7 @@ def _read(source: Path | bytes, query: Callable[[_Store], _Result], retries: int
             raise HarnessError(f"{_UNREADABLE}: {error}") from error
     except sqlite3.Error as error:
         raise HarnessError(f"{_UNREADABLE}: {error}") from error
-    except (KeyError, TypeError) as error:
+    except (KeyError, TypeError, UnicodeDecodeError) as error:
         raise HarnessError(f"{_UNREADABLE}: its tables are not as OpenCode writes them") from error
     time.sleep(_RETRY_SECONDS)  # OpenCode is starting or ending, and its `-wal` file comes or goes
     return _read(source, query, retries - 1)
