@@ -2,6 +2,7 @@
 out: null  # the folder for results; null makes a new one under results/runs
 resume: false  # go on in out, skipping the runs that it already holds
 save: null  # also write each recording to this FILE.json, or into this folder
+compress: null  # write the event logs under runs/ with zstd; null does so if there are over 2,000
 workers: null  # how many processes share the runs; null is one for each core, where that pays
 trials: 40  # how many points a search over KEY=interval(low,high) tries
 searchSeed: 0  # another seed tries other points

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, Union
 
 import msgspec
+import zstandard
 from msgspec import structs
 
 from harness.errors import HarnessError
@@ -18,6 +19,8 @@ from harness.files import write_whole
 E = TypeVar("E", bound=Event)
 
 FILE_NAME = "events.jsonl"
+_COMPRESSED = f".{FILE_NAME}.zst"
+_MAX_BYTES = 2**31
 _FRAME = re.compile(r'^  File "[^"\n]+", line \d+, in \S+\n', re.MULTILINE)
 _CLAUSE_END = re.compile(r": |\n")
 
@@ -45,11 +48,12 @@ class EventLog:
 
     def write(self, path: Path) -> None:
         events = (_unquoted(event) if type(event) in (RunEnd, Note) else event for event in self.events)
-        write_whole(path, msgspec.json.Encoder().encode_lines([self.header, *events]))
+        lines = msgspec.json.Encoder().encode_lines([self.header, *events])
+        write_whole(path, zstandard.compress(lines) if path.suffix == ".zst" else lines)
 
     @classmethod
     def read(cls, path: Path) -> "EventLog":
-        events = list(_decode(path, path.read_bytes().splitlines()))
+        events = list(_decode(path, _content(path).splitlines()))
         log = cls(_header(path, events), events[1:])
         if not log.of(RunEnd):
             raise HarnessError(f"{path} is incomplete: it has no run/end")
@@ -57,12 +61,21 @@ class EventLog:
 
 
 def read_header(path: Path) -> Header:
-    with path.open("rb") as file:
-        return _header(path, list(_decode(path, [file.readline()])))
+    return _header(path, list(_decode(path, [_content(path).partition(b"\n")[0]])))
+
+
+def run_path(runs: Path, name: str, compress: bool) -> Path:
+    """A compressed log has no folder of its own, which would take as much room as it does."""
+    return runs / f"{name}{_COMPRESSED}" if compress else runs / name / FILE_NAME
+
+
+def logs_in(folder: Path) -> list[Path]:
+    return sorted([*folder.rglob(FILE_NAME), *folder.rglob(f"*{_COMPRESSED}")])
 
 
 def find_logs(folder: Path) -> list[Path]:
-    found = [folder] if folder.is_file() and folder.suffix == ".jsonl" else sorted(folder.rglob(FILE_NAME))
+    is_log = folder.is_file() and folder.name.endswith((".jsonl", _COMPRESSED))
+    found = [folder] if is_log else logs_in(folder)
     if folder.is_file() and not found:
         raise HarnessError(f"{folder} is not an event log: name the folder of results")
     if not found:
@@ -70,6 +83,16 @@ def find_logs(folder: Path) -> list[Path]:
             f"no {FILE_NAME} under {folder}" if folder.exists() else f"there is no folder {folder}"
         )
     return found
+
+
+def _content(path: Path) -> bytes:
+    data = path.read_bytes()
+    try:
+        if path.suffix == ".zst" and zstandard.frame_content_size(data) > _MAX_BYTES:
+            raise HarnessError(f"{path} decompresses to more than the limit of 2 GB")
+        return zstandard.decompress(data, _MAX_BYTES) if path.suffix == ".zst" else data
+    except zstandard.ZstdError:
+        raise HarnessError(f"{path} is cut short or damaged") from None
 
 
 def _unquoted(event: Event) -> Event:

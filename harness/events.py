@@ -315,6 +315,8 @@ class Probe(Event, kw_only=True, tag="probe/answer"):
     correct: bool | None
     """None if the question could not be put: the call failed, or the context did not fit."""
     cost: Cost | None
+    scored: Literal["kept", "stale", "lost"] | None = None
+    """What the scorer says of the fact in that context. Format version 1 lacks it."""
 
 
 Source = Literal["system", "user", "assistant", "tool", "unstated"]
@@ -420,6 +422,8 @@ class RetentionTotal(Event, kw_only=True, tag="retention/total"):
     todos: UseTally | None = None
     names_at_risk: int | None = None
     lines_at_risk: int | None = None
+    uses_counted: bool = True
+    """False for the record of a log that never lost anything, which is spared the search for its uses."""
     """Uses of what was last shown before some pass."""
     facts_at_risk: UseTally | None = None
     """Summed over the passes: what dropping as much text blindly would have lost, and what was lost."""

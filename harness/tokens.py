@@ -40,6 +40,8 @@ class Tokenizer:
 
     def count(self, text: str) -> int:
         encode = load_encoding(self.encoding).encode_ordinary
+        if len(text) <= _SLICE_CHARS:
+            return round(self.ratio * len(encode(text)))
         slices = range(0, len(text), _SLICE_CHARS)
         return round(self.ratio * sum(len(encode(text[at : at + _SLICE_CHARS])) for at in slices))
 

@@ -43,6 +43,11 @@ class Background(AtThreshold):
     def needs_model(self) -> bool:
         return asks_model(self._write)
 
+    def acts_from(self, limits: Limits) -> int:
+        if type(self).before_call is not Background.before_call:
+            return 0
+        return limits.threshold if (watermark := self.watermark(limits)) is None else watermark
+
     def idle_below(self, limits: Limits) -> int:
         return limits.threshold
 

@@ -27,6 +27,18 @@ def cut_within_tokens(context: Context, retain: int, end: int) -> int:
     return _safe(messages, next(whole, end - 1), context.head)
 
 
+def cut_under_tokens(context: Context, tail_tokens: float) -> int:
+    """The start of the longest tail within `tail_tokens`; the newest unit stays whatever its size."""
+    messages, cut = context.messages, cut_by_count(context, 0)
+    tail_tokens -= context.measure(messages[cut:])
+    for unit in reversed(units(messages[:cut])):
+        tail_tokens -= context.measure(messages[unit.start : unit.stop])
+        if tail_tokens < 0 or unit.start <= context.head:
+            break
+        cut = unit.start
+    return cut
+
+
 def request_start(context: Context) -> int:
     """Where the user's new request begins. In the middle of a turn, that is the end of the context."""
     messages, start = context.messages, len(context.messages)

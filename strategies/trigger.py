@@ -23,7 +23,7 @@ class AtThreshold(Strategy):
         elif self.auto and under_pressure(context):
             await self.relieve(context)
 
-    def idle_below(self, limits: Limits) -> int:
+    def acts_from(self, limits: Limits) -> int:
         return limits.threshold if type(self).before_call is AtThreshold.before_call else 0
 
     @abstractmethod

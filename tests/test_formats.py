@@ -40,6 +40,11 @@ def test_a_results_folder_gives_the_table_that_it_gave(cli, version):
         assert 1 + len(EventLog.read(path).events) == len(path.read_bytes().splitlines())
 
 
+def test_a_compressed_event_log_opens():
+    [row] = harness.read_results(FORMATS / "v2" / "compressed").to_dict("records")
+    assert (row["strategy"], row["calls"], row["compactions"]) == ("adaptive", 17, 1)
+
+
 def test_a_recording_of_version_2_keeps_its_side_calls_and_compactions():
     (saved,) = harness.load(FORMATS / "v2" / "recording.json")
     row = harness.measures(harness.replay(saved, "as-recorded"))

@@ -5,7 +5,8 @@ import pytest
 from loopback import SMALL, Response, says, table
 
 import harness
-from harness import Fact
+from harness import EventLog, Fact
+from harness.events import Probe
 from harness.replays.probes import is_correct
 
 server = loopback.server
@@ -37,6 +38,12 @@ def test_questions_show_what_compaction_lost_and_stay_out_of_the_bill(cli, reade
     assert all(row[column] == plain[column] for column in ("cost_usd", "summary_calls", "reported_cost_usd"))
     assert "Estimate: 48 calls" in probed.err
     assert table(cli(*WORDS, *reader.keys, "probes=true")) == table(probed) and len(reader.bodies) == 49
+
+
+def test_each_answer_stands_beside_what_the_scorer_says(cli, reader):
+    answers = EventLog.read(cli(*WORDS, *reader.keys, "probes=true").folder / "events.jsonl").of(Probe)
+    found = {(one.context, one.scored, one.correct) for one in answers}
+    assert found == {("compacted", "kept", True), ("compacted", "lost", False), ("full", "kept", True)}
 
 
 def test_a_full_context_that_does_not_fit_is_unknown_not_wrong(cli, reader):

@@ -21,7 +21,7 @@ CASES = [
         for name in ("native", "deterministic", "none", "truncate", "priority", "masking", "adaptive")
     ),
     ("native", {"auto": False}),
-    ("adaptive", {"narrative_tokens": 100}),
+    ("adaptive", {"narrativeTokens": 100}),
     ("pruner", PRUNING),
     ("background", {"minShadowTokens": 0}),
     ("background-pruner", {"minShadowTokens": 0, "summarizer": "rules", **PRUNING}),

@@ -69,3 +69,22 @@ def test_objects_that_differ_get_other_run_ids(make):
 def test_equal_instances_get_the_same_run_id():
     first, second = (harness.replay(tool_loop([100]), Truncate(keep_messages=2)) for _ in range(2))
     assert first.header.run_id == second.header.run_id
+
+
+def test_compressed_logs_are_resumed_reported_and_explained_like_plain_ones(cli):
+    command = ("compare", "strategies=[native,truncate]", "out=kept")
+    first = cli(*command, "compress=true")
+    logs = sorted(Path("kept/runs").iterdir())
+    assert [log.name.endswith(".events.jsonl.zst") for log in logs] == [True, True]
+    assert cli("report", "kept").rows == first.rows
+    assert "native" in cli("explain", "kept", "strategy=native", "compaction=1").out
+    assert cli(*command, "resume=true").rows == first.rows
+    assert len(list(Path("kept").rglob("events.jsonl"))) == 2 and not logs[0].exists()
+
+
+def test_a_damaged_compressed_log_is_named(cli):
+    cli("compare", "strategies=[native,truncate]", "out=kept", "compress=true")
+    log = next(Path("kept/runs").iterdir())
+    log.write_bytes(log.read_bytes()[:-20])
+    with pytest.raises(harness.HarnessError, match=f"{log.name} is cut short or damaged"):
+        harness.read_results("kept")

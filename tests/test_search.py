@@ -5,6 +5,7 @@ from logs import LOGS
 
 import harness
 from harness.recordings.file import save
+from harness.runs.job import Job
 
 pytest.importorskip("optuna")
 
@@ -163,18 +164,18 @@ def test_on_real_logs_own_runs_beside_it_if_the_agent_has_a_profile(cli, no_char
     assert {row["strategy"] for row in outcome.rows if not row["trial"]} == beside
 
 
-def test_resume_goes_on_without_running_a_trial_again(cli, no_charts, tmp_path):
-    words = (*SEARCH, RATIO, *SMALL)
+def test_resume_goes_on_without_running_a_trial_again(cli, no_charts, tmp_path, monkeypatch):
+    words, made, run = (*SEARCH, RATIO, *SMALL), [], Job.run
     cli(*words, "trials=10", "out=folder")
 
     def events():
-        """The time at which each run ended is partly measured, so no two runs give the same."""
-        return {harness.EventLog.read(path).end.time for path in tmp_path.glob("folder/runs/*/events.jsonl")}
+        return list(tmp_path.glob("folder/runs/*/events.jsonl"))
 
     earlier = events()
-    resumed = cli(*words, "trials=15", "out=folder", "resume=true")
+    monkeypatch.setattr(Job, "run", lambda job, *given: made.append(job) or run(job, *given))
+    resumed = cli(*words, "trials=15", "out=folder", "resume=true", "workers=1")
+    assert (len(earlier), len(made), len(events())) == (11, 5, 16)
     assert points(resumed) == points(cli(*words, "trials=15"))
-    assert len(earlier) == 11 and earlier < events()
 
 
 def test_resume_with_another_interval_leaves_the_folder_alone(cli, no_charts):

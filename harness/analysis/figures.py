@@ -112,7 +112,7 @@ def lines_curve(one: Configuration) -> list[Pool]:
     """Each use of a quoted line that was at risk, by the compactions since the agent last saw it."""
     curves = []
     for run in one.compared:
-        if run.retention and run.retention.lines_curve:
+        if run.retention and run.retention.uses_counted and run.retention.lines_curve:
             (needed, lost), *later = ((at.needed, at.lost) for at in run.retention.lines_curve)
             safe = run.row["lines_needed"] - run.row["lines_at_risk"]
             curves.append([(needed - safe, lost), *later])

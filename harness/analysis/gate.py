@@ -66,7 +66,7 @@ def _worse(pairs: _Pairs, options: Options) -> Iterator[str]:
         was, now = (sum(map(count, rows)) for rows in zip(*pairs, strict=True))
         if now > was:
             yield f"{what} rose from {was} to {now}"
-    for what, column in (("stall", "stall_ms"), ("cost", "cost_usd"), ("retention", "names_needed")):
+    for what, column in (("stall", "stall_ms"), ("cost", "cost_usd"), ("retention", "names_lost")):
         if any(old[column] is not None and new[column] is None for old, new in pairs):
             yield f"the {what} is now unknown"
     yield from _stall(_known(pairs, "stall_ms"), options.margins.stall_ms)

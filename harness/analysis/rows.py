@@ -159,8 +159,9 @@ def _retention(log: EventLog) -> Row:
                 "asked_total": total.asked.total,
                 "asked_kept": total.asked.kept,
             }
-        row |= {"names_needed": total.names.needed, "names_lost": total.names.lost}
-        row |= {"lines_needed": total.lines.needed, "lines_lost": total.lines.lost}
+        row |= {"names_lost": total.names.lost, "lines_lost": total.lines.lost}
+        if total.uses_counted:
+            row |= {"names_needed": total.names.needed, "lines_needed": total.lines.needed}
         row["names_at_risk"] = total.names.needed if total.names_at_risk is None else total.names_at_risk
         row["lines_at_risk"] = total.lines.needed if total.lines_at_risk is None else total.lines_at_risk
         if (risked := total.facts_at_risk) and total.facts.total:

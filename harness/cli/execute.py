@@ -29,6 +29,8 @@ from harness.units import printable
 
 Printer = Callable[[Results, Console], None]
 
+_MANY_RUNS = 2000
+
 
 def execute(
     invocation: Invocation, jobs: Sequence[Job], printer: Printer = print_results
@@ -84,7 +86,8 @@ def _run_all(
     if plan.found_in:
         say(errors, printable(f"Read the logs in {', '.join(plan.found_in)}"))
     results.skipped += plan.skipped
-    runner, logs = Runner(plan), Logs(folder.resolve(), single=plan.runs == 1 and not search)
+    compress = plan.runs > _MANY_RUNS if options.compress is None else options.compress
+    runner, logs = Runner(plan), Logs(folder.resolve(), plan.runs == 1 and not search, compress)
     logs.drop({skipped.name for skipped in plan.skipped if not skipped.is_fault})
     runner.check_sizes()
     if options.save:

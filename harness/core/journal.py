@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from harness.core.protocols import Clock
 from harness.events import Event
 
+_STEPS_A_MS = 256
+
 
 class Journal:
     def __init__(self, clock: Clock) -> None:
@@ -18,7 +20,8 @@ class Journal:
     def computed_ms(self) -> float:
         """The strategy's measured computing so far, which delays all that follows."""
         running = 0.0 if self._computing_since is None else self._clock.computed() - self._computing_since
-        return (self._computed + running) * 1000
+        # Further digits are noise, and would fill a compressed log. A power of two keeps differences exact.
+        return round((self._computed + running) * 1000 * _STEPS_A_MS) / _STEPS_A_MS
 
     @property
     def time_ms(self) -> float:

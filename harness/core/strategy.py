@@ -42,9 +42,13 @@ class Strategy(ABC):
         """
         return None
 
+    def acts_from(self, limits: Limits) -> int:
+        """Under this pressure it does nothing at all, so a conversation that stays there needs no replay."""
+        return 0
+
     def idle_below(self, limits: Limits) -> int:
         """Under this pressure, `before_call` will neither change nor wait, so a live agent does not wait."""
-        return 0
+        return self.acts_from(limits)
 
     def watermark(self, limits: Limits) -> int | None:
         """The size at which work ahead of the threshold begins, for charts."""

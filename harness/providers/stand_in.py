@@ -8,6 +8,8 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import TypeVar
 
 from harness.core.messages import Message, head_length
@@ -26,9 +28,10 @@ _REQUEST = "The user said: "
 _LISTS = (_REQUEST, "To do: ", "File: ")
 
 _CANDIDATES = 400  # bounds the work, however long the span
+_REMEMBERED = 1 << 13
 _SENTENCE_CHARS = 240
 _ROLE_WEIGHT = {"user": 3.0, "system": 2.0, "assistant": 1.5, "tool": 1.0}
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+_SENTENCE_END = re.compile(r"[.!?。！？](?:(?<=[.!?])\s+|(?<![.!?]))")
 _WORD = re.compile(r"\w+")
 
 
@@ -51,7 +54,7 @@ def summary(span: Sequence[Message], tokens: int, tokenizer: Tokenizer) -> str:
     ):
         lines = []
         for line in (label + " ".join(entry.split()) for entry in entries):
-            if (size := tokenizer.count(line + "\n")) <= room:
+            if (size := _size(line, tokenizer)) <= room:
                 lines.append(line)
                 room -= size
         listed += reversed(lines) if label == _REQUEST else lines
@@ -82,16 +85,16 @@ def _unlisted(message: Message) -> str:
 def _extract(span: Sequence[Message], tokens: int, tokenizer: Tokenizer) -> list[str]:
     """The sentences with the rarest words, the user's first, in their own order."""
     weights = _candidates(span)
-    words = {sentence: set(_WORD.findall(sentence.lower())) for sentence in weights}
-    frequency = Counter(word for found in words.values() for word in found)
+    words = {sentence: _words(sentence) for sentence in weights}
+    rarity = {word: 1 / count for word, count in Counter(chain.from_iterable(words.values())).items()}
 
     def worth(sentence: str) -> float:
-        rarity = math.fsum(1 / frequency[word] for word in words[sentence])  # whatever the set's order
-        return weights[sentence] * rarity / (len(words[sentence]) + 4)
+        total = math.fsum(map(rarity.__getitem__, words[sentence]))  # whatever the set's order
+        return weights[sentence] * total / (len(words[sentence]) + 4)
 
     chosen, misfits = set(), 0
     for sentence in sorted(weights, key=worth, reverse=True):
-        if (size := tokenizer.count(sentence + "\n")) <= tokens:
+        if (size := _size(sentence, tokenizer)) <= tokens:
             chosen.add(sentence)
             tokens -= size
         elif (misfits := misfits + 1) > 10:
@@ -107,11 +110,30 @@ def _candidates(span: Sequence[Message]) -> dict[str, float]:
     weights = {}
     for message in (span[i] for i in positions):
         share = max(quota, _CANDIDATES // 4) if message.checkpoint else quota
-        lines = _evenly([line for line in _unlisted(message).splitlines() if line.strip()], share)
-        sentences = [sentence.strip() for line in lines for sentence in _SENTENCE_END.split(line)]
-        for sentence in filter(None, _evenly(sentences, share)):
-            weights[sentence[:_SENTENCE_CHARS]] = _ROLE_WEIGHT[message.role]
+        lines = _evenly(list(filter(str.strip, _unlisted(message).splitlines())), share)
+        for sentence in filter(None, _evenly(list(chain.from_iterable(map(_sentences, lines))), share)):
+            weights[sentence] = _ROLE_WEIGHT[message.role]
     return weights
+
+
+# Most sentences of one summary come up again in the next, and in the other strategies' summaries.
+@lru_cache(_REMEMBERED)
+def _words(sentence: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(sentence.lower()))
+
+
+@lru_cache(_REMEMBERED)
+def _size(line: str, tokenizer: Tokenizer) -> int:
+    return tokenizer.count(line + "\n")
+
+
+def _sentences(line: str) -> list[str]:
+    parts = _SENTENCE_END.sub(_with_break, line).split("\n")
+    return [part.strip()[:_SENTENCE_CHARS] for part in parts]
+
+
+def _with_break(end: re.Match[str]) -> str:
+    return end[0][0] + "\n"
 
 
 def _evenly(items: Sequence[T], count: int) -> Sequence[T]:

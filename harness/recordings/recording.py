@@ -290,6 +290,11 @@ class Recording:
         return self.prefix_tokens + sum(m.tokens for m in self.messages[: head_length(self.messages)])
 
     @cached_property
+    def total_tokens(self) -> int:
+        """Of a prompt that holds all of it."""
+        return self.prefix_tokens + sum(message.tokens for message in self.messages)
+
+    @cached_property
     def largest_step(self) -> int:
         """The most tokens of a reply and all that came before the next."""
         largest = step = 0

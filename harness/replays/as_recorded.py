@@ -51,6 +51,7 @@ class _Audit(Playback):
 
     def __init__(self, recording: Recording, setup: Setup, scored: bool) -> None:
         super().__init__(recording, setup, scored)
+        self.counts_uses = bool(recording.changes)
         self.surprises: dict[int, Surprise] = {}
         self._sent = 0
         """The size of the last request."""
@@ -113,7 +114,7 @@ class _Audit(Playback):
         if not self.retention:
             self.notes.append("The log lacks the text of a summary, so its retention is unknown.")
         else:
-            self.retention.finish(self.prompt.messages)
+            self.retention.finish(self.prompt.messages, self.counts_uses)
         if not recording.timed:
             self.notes.append("The log has no times, so its duration is empty.")
         is_sized = any(call.usage for call in recording.calls.values())

@@ -31,6 +31,7 @@ class Playback(ABC):
 
     prompt: Prompt
     """The context, as the cache sees it."""
+    counts_uses = True
 
     def __init__(self, recording: Recording, setup: Setup, scored: bool = True) -> None:
         self.recording, self.setup = recording, setup
@@ -97,7 +98,7 @@ class Playback(ABC):
         if call.inherited:  # the history up to here is a fork's too, and its bill is the parent's alone
             self.journal.discard_since(self._own_events)
             return
-        if self.retention and (pages := self.retention.reply(step.position, self.calls)):
+        if self.retention and self.counts_uses and (pages := self.retention.reply(step.position, self.calls)):
             await self.lacks(pages)
         self._own_events = len(self.journal.events)
 

@@ -8,6 +8,7 @@ from harness.core.messages import Message
 from harness.events import Probe
 from harness.providers.base import Provider, Request
 from harness.recordings.recording import Fact, Recording
+from harness.retention.indexes import indexes
 from harness.retention.words import read_words
 
 _INSTRUCTION = (
@@ -43,6 +44,7 @@ def _ask_all(
     max_tokens: int,
 ) -> Iterator[Probe]:
     """One call a question, so that no answer hints at another; all but the first can read the cache."""
+    states = indexes(recording).key.judge(messages)
     tokenizer, unseen = recording.tokenizer, sum(message.tokens for message in messages)
     for number, fact in enumerate(recording.facts):
         question = Message("user", _INSTRUCTION + _question(fact)).sized(tokenizer)
@@ -54,7 +56,9 @@ def _ask_all(
         answered = reply.finish == "stop" or (reply.finish == "length" and reply.text.strip())
         correct = is_correct(reply.text, fact) if answered else None
         cost = reply.reported.cost if reply.reported else None
-        yield Probe(fact=number, context=context, correct=correct, cost=cost)
+        yield Probe(
+            fact=number, context=context, correct=correct, cost=cost, scored=states.get(number, "lost")
+        )
         if reply.gave_up:  # the others would fare no better
             for skipped in range(number + 1, len(recording.facts)):
                 yield Probe(fact=skipped, context=context, correct=None, cost=None)

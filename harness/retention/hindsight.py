@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from harness.core.messages import Message
@@ -13,10 +14,11 @@ from harness.recordings.recording import Recording
 from harness.retention import items
 from harness.retention.items import Item, LineFinder, Token
 
-_TOKENS_REMEMBERED = 1 << 16
 _PAGE_TOKENS = 1400
 """The mean size of what real agents read again after a compaction."""
 _LINE_END = re.compile(r"(?<=\n)|(?<=\\n)")
+_content = attrgetter("text", "tool_calls")  # a page that is read again has another call id
+_shows = attrgetter("shows")
 NO_SOURCE = -1
 """Only the user has said it."""
 
@@ -53,7 +55,6 @@ class Hindsight:
         self._told: dict[Item, int] = {}
         """Where the user first said what has NO_SOURCE."""
         self._plain_text = lru_cache(16)(items.plain_text)
-        self._read = lru_cache(_TOKENS_REMEMBERED)(items.read_token)
 
         self._pages: dict[int, list[Message]] = {}
         self._tokenizer, self._messages = recording.tokenizer, recording.messages
@@ -67,11 +68,11 @@ class Hindsight:
         """Only what the agent writes can be a use, so nothing else is indexed."""
         shown = self._index(recording, written)
         self._sought = set(self.last_use)  # and of that, only what proved to be one
-        self._held = {digest: tuple(self._sought.intersection(held)) for digest, held in shown.items()}
+        self._held = {content: tuple(self._sought.intersection(held)) for content, held in shown.items()}
 
     def held_by(self, message: Message) -> tuple[Item, ...]:
         """The items in a message that the agent needs at some point."""
-        held = self._held.get(message.digest)
+        held = self._held.get(_content(message))
         return tuple(self._shown(message)) if held is None else held
 
     def place_of(self, use: Use) -> Loss:
@@ -86,33 +87,33 @@ class Hindsight:
         source = self._messages[use.source]
         if use.source not in self._pages:
             pages = [source.with_text(text).sized(self._tokenizer) for text in _pages_of(source)]
-            self._held |= {page.digest: self.held_by(page) for page in pages}
+            self._held |= {_content(page): self.held_by(page) for page in pages}
             self._pages[use.source] = pages
         return next((page for page in self._pages[use.source] if use.item in self.held_by(page)), source)
 
     def _written(self, reply: Message) -> _Written:
         text = items.plain_text(reply)
-        return _Written(tuple(map(self._read, items.tokens(text))), tuple(items.written_lines(text)))
+        return _Written(tuple(map(items.read_token, items.tokens(text))), tuple(items.written_lines(text)))
 
     def _shown(self, message: Message) -> set[Item]:
         text = items.plain_text(message)
-        names = [name for token in map(self._read, items.tokens(text)) for name in token.shows]
+        names = chain.from_iterable(map(_shows, map(items.read_token, items.tokens(text))))
         return self._sought.intersection(chain(names, self._lines.find(text)))
 
-    def _index(self, recording: Recording, written: dict[int, _Written]) -> dict[bytes, tuple[Item, ...]]:
-        """Note each reply's uses, and return the items that each message shows, by its digest."""
+    def _index(self, recording: Recording, written: dict[int, _Written]) -> dict[object, tuple[Item, ...]]:
+        """Note each reply's uses, and return the items that each message shows."""
         # The agent had these before anyone told it.
         own = self._shown(Message("system", json.dumps(recording.tools)))
         seen: dict[Item, int] = {}
         sources: dict[Item, int] = {}
-        shown = {}
+        shown: dict[object, tuple[Item, ...]] = {}
         for position, message in enumerate(recording.messages):
             if reply := written.get(position):
                 used = _names_used(reply.tokens, sources), sources.keys() & reply.lines
                 self.steps[position] = Step(*(sorted(Use(seen[i], sources[i], i) for i in of) for of in used))
                 self.last_use.update(dict.fromkeys(chain(*used), position))
             held = self._shown(message)
-            shown[message.digest] = tuple(held)
+            shown[_content(message)] = tuple(held)
             if position in recording.requests or message.checkpoint:
                 told = (held - own).difference(sources)
                 sources.update(dict.fromkeys(told, NO_SOURCE))

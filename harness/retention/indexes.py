@@ -14,7 +14,11 @@ class Indexes:
 
     def __init__(self, recording: Recording) -> None:
         self._recording = weakref.proxy(recording)
-        self.hindsight, self.key = Hindsight(recording), AnswerKey(recording)
+        self.key = AnswerKey(recording)
+
+    @cached_property
+    def hindsight(self) -> Hindsight:
+        return Hindsight(self._recording)
 
     @cached_property
     def intent(self) -> Intent:

@@ -69,13 +69,16 @@ class Intent:
         uses = Counter(run for phrase in {one.phrase for one in wanted} for run in set(phrase.runs))
         shared = {run for run, count in uses.items() if count > 1}
         # A file or a search result that happens to have the words is not the user speaking.
-        spoken = (m for m in context if m.role != "tool" or m.origin == "strategy")
-        texts = [found for found in map(self._runs_in, spoken) if found]
-        lost = [one for one in wanted if not any(one.phrase.is_in(found, shared) for found in texts)]
+        spoken = [m for m in context if m.role != "tool" or m.origin == "strategy"]
+        lost = wanted
+        for message in sorted(spoken, key=lambda message: message.role != "user"):  # the likeliest first
+            if lost and (found := self._runs_in(message)):
+                lost = [one for one in lost if not one.phrase.is_in(found, shared)]
         return Held(len(wanted), lost)
 
     def _runs_in(self, message: Message) -> frozenset[Run]:
         if message.digest not in self._found:
-            row = list(words(f"{typed_text(message)}\n{message.full_text}"))
-            self._found[message.digest] = self._sought.intersection([*runs(row, 2), *runs(row, 3)])
+            row = words(f"{typed_text(message)}\n{message.full_text}")
+            pairs = self._sought.intersection(runs(row, 2))
+            self._found[message.digest] = pairs | self._sought.intersection(runs(row, 3) if pairs else ())
         return self._found[message.digest]

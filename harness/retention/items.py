@@ -6,6 +6,7 @@ An item is UTF-8 bytes, which split faster than `str`. A name is ASCII without b
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, pairwise
 from string import ascii_letters, ascii_lowercase, digits
 from typing import NamedTuple
@@ -96,6 +97,7 @@ class Token(NamedTuple):
     """What its writer had to know, if not `path`."""
 
 
+@lru_cache(1 << 17)  # the logs of one project share most of their names
 def read_token(token: bytes) -> Token:
     if b"/" not in token:
         names = _names_in(token.rstrip(b".-"))

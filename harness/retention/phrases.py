@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Set
-from itertools import islice
 from typing import NamedTuple
 
 Run = tuple[str, ...]
@@ -14,9 +13,9 @@ _DECISIVE = re.compile(r".*(?:[\d_]|n't)|(?:not|never|no|不|别|勿)$")
 _OPENING_WORDS = 40
 
 
-def words(text: str) -> Iterator[str]:
+def words(text: str) -> list[str]:
     plain = unicodedata.normalize("NFKC", text).replace("’", "'").replace("\\n", " ").casefold()
-    return (match[0] for match in _WORD.finditer(plain))
+    return _WORD.findall(plain)
 
 
 def runs(row: list[str], length: int) -> Iterator[Run]:
@@ -31,7 +30,7 @@ class Phrase(NamedTuple):
 
     @classmethod
     def of(cls, text: str, length: int) -> "Phrase":
-        opening = list(islice(words(text[: 100 * _OPENING_WORDS]), _OPENING_WORDS))
+        opening = words(text[: 100 * _OPENING_WORDS])[:_OPENING_WORDS]
         return cls(tuple(opening), tuple(runs(opening, length)))
 
     def is_in(self, found: Set[Run], shared: Set[Run]) -> bool:

@@ -4,7 +4,7 @@ import hashlib
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple, TypeVar
 
 from harness.core.messages import Message
@@ -48,7 +48,7 @@ class Retention:
     ) -> None:
         self._emit, self._watch = emit, watch
         self._indexes = indexes(recording)
-        self._hindsight, self._key = self._indexes.hindsight, self._indexes.key
+        self._key = self._indexes.key
         self._facts = FactFollower(self._key)
         self._context: list[Message] = []
         self._arrived: list[Message] = []
@@ -110,7 +110,8 @@ class Retention:
         self._holders.update(self._items(added))
         leaving = Counter(self._items(removed))
         self._holders.subtract(leaving)
-        dropped = [i for i in leaving if not self._holders[i] and self._hindsight.last_use[i] >= position]
+        last_use = self._indexes.hindsight.last_use
+        dropped = [i for i in leaving if not self._holders[i] and last_use[i] >= position]
         self._dropped_by.update(dict.fromkeys(dropped, _Culprit(before_call, compaction_id)))
         forgotten = self._facts.follow([], removed, added)
         if compaction_id is not None:
@@ -146,7 +147,7 @@ class Retention:
 
     def reply(self, position: int, call: int) -> list[Page]:
         """Log what the reply at `position` needed and lacked. Return what would supply it."""
-        names, lines = self._hindsight.steps[position]
+        names, lines = self._indexes.hindsight.steps[position]
         names, lines = self._at_risk(names, self._names_curve), self._at_risk(lines, self._lines_curve)
         self._names_at_risk += len(names)
         self._lines_at_risk += len(lines)
@@ -159,7 +160,7 @@ class Retention:
             at for culprit, uses in blamed.items() for at in self._log_miss(call, culprit, uses, supplied)
         ]
 
-    def finish(self, messages: Sequence[Message]) -> None:
+    def finish(self, messages: Sequence[Message], uses_counted: bool = True) -> None:
         facts, states = self._key.facts, self._key.judge(messages)
         self._emit(
             RetentionTotal(
@@ -179,6 +180,7 @@ class Retention:
                 names_at_risk=self._names_at_risk,
                 lines_at_risk=self._lines_at_risk,
                 facts_at_risk=self._facts_at_risk,
+                uses_counted=uses_counted,
             )
         )
 
@@ -198,10 +200,12 @@ class Retention:
         change.losses = (*(one.place for one in (*requests.lost, *todos.lost)), *change.losses)
 
     def _items(self, messages: Iterable[Message]) -> Iterator[Item]:
-        for message in messages:
-            if message.digest not in self._held:
-                self._held[message.digest] = self._hindsight.held_by(message)
-            yield from self._held[message.digest]
+        return chain.from_iterable(map(self._held_by, messages))
+
+    def _held_by(self, message: Message) -> tuple[Item, ...]:
+        if (held := self._held.get(message.digest)) is None:
+            held = self._held[message.digest] = self._indexes.hindsight.held_by(message)
+        return held
 
     def _compactions_since(self, position: int) -> int:
         return len(self._compactions) - bisect_right(self._compactions, position)
@@ -220,7 +224,7 @@ class Retention:
         pages = []
         for use in sorted(uses, key=lambda use: (not is_line(use.item), -use.source)):
             if use.source != NO_SOURCE and use.item not in supplied:
-                pages.append(page := Page(use.source, self._hindsight.page_for(use)))
+                pages.append(page := Page(use.source, self._indexes.hindsight.page_for(use)))
                 supplied.update(self._items([page.message]))
         tokens = sum(page.message.tokens for page in pages)
         lines = sum(is_line(use.item) for use in uses)
@@ -232,7 +236,7 @@ class Retention:
                 names=len(uses) - lines,
                 lines=lines,
                 reread_tokens=tokens,
-                losses=tuple(map(self._hindsight.place_of, uses)),
+                losses=tuple(map(self._indexes.hindsight.place_of, uses)),
             )
         )
         return pages

@@ -34,6 +34,7 @@ from harness.runs import identity
 from harness.runs.build import build, build_as
 from harness.runs.compose import GROUPS, Loader, compose, strategy_name
 from harness.runs.header import cautions, iso_time, prices_of
+from harness.runs.idle import unless_idle
 from harness.runs.library import Config, bundled, dotted
 from harness.runs.models import UNNAMED, choose_model, recorded_model
 from harness.runs.targets import in_memory, remember
@@ -227,7 +228,11 @@ class Job:
             seed=self.config["provider"].get("seed", 0),
         )
         if isinstance(strategy, Strategy):
-            return EventLog(header, simulate(recording, strategy, setup))
+            is_plain = setup.meter is METERS["exact"] and not (endpoint or recording.manual_compactions)
+            accounting = repr((self.config["model"], terms.hour_cache, setup.rereads))
+            acts_from = min(strategy.acts_from(terms.limits), terms.limits.window) if is_plain else 0
+            replay = partial(simulate, recording, strategy, setup)
+            return EventLog(header, unless_idle(recording, accounting, acts_from, replay))
         events, notes = strategy.audit(recording, setup)
         if any(self.config.get(key) for key in ("contextWindow", "thresholdRatio", "headroomTokens")):
             notes.append("as-recorded ran at the recorded agent's own trigger, not at the one that you set.")

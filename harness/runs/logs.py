@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.errors import FatalError, HarnessError
-from harness.event_log import FILE_NAME, EventLog, read_header
+from harness.event_log import FILE_NAME, EventLog, logs_in, read_header, run_path
 from harness.events import Header
 from harness.recordings.recording import Recording
 from harness.runs.folder import slug
@@ -19,6 +19,7 @@ class Logs:
     folder: Path
     single: bool
     """The command has one run, whose log stands in the folder itself."""
+    compress: bool = False
     _earlier: dict[tuple[str, str], list[Path]] = field(default_factory=dict, init=False)
     """By configuration and recording."""
 
@@ -28,7 +29,7 @@ class Logs:
             self._earlier.setdefault((settings_of(header), header.recording), []).append(path)
 
     def paths(self) -> list[Path]:
-        return [*self.folder.glob(FILE_NAME), *sorted(self.folder.glob(f"runs/*/{FILE_NAME}"))]
+        return [*self.folder.glob(FILE_NAME), *logs_in(self.folder / "runs")]
 
     def run(self, job: Job, recording: Recording) -> tuple[EventLog, Path]:
         """The log is on disk when this returns. An earlier one that still holds is not made again."""
@@ -42,7 +43,7 @@ class Logs:
         header.working_dir = str(Path.cwd())
         header.seal = seal_for(header)
         name = f"{slug(header.strategy)}-{slug(header.recording)}-{header.run_id}"
-        path = self.folder / "runs" / name / FILE_NAME
+        path = run_path(self.folder / "runs", name, self.compress)
         if self.single and (self.folder / FILE_NAME in earlier or not self._earlier):
             path = self.folder / FILE_NAME
         log.write(path)

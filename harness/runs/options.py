@@ -20,6 +20,7 @@ class Options:
     out: str | None
     resume: bool
     save: str | None
+    compress: bool | None
     workers: Positive | None
     trials: Positive
     search_seed: int

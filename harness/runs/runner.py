@@ -17,7 +17,7 @@ from harness.runs.job import Job
 from harness.runs.plan import Plan, Share
 from harness.runs.workers import Send, spread
 
-# A finished replay holds its recording in reference cycles, and the collector counts objects, not bytes.
+# A finished replay may hold its messages in reference cycles, and the collector counts objects, not bytes.
 _COLLECT_AFTER_TOKENS = 1_000_000
 
 
@@ -107,7 +107,7 @@ class Runner:
             self._latest = None
             if self._uncollected > _COLLECT_AFTER_TOKENS:
                 self._uncollected = 0
-                gc.collect()
+                gc.collect(1)  # not the oldest generation, which holds the results and only grows
             self._uncollected += share.source.size
             self._latest = share.source, share.source.load(share.jobs[0].tokenizer)
         return self._latest[1]

@@ -12,8 +12,11 @@ from .. import cues
 from .passages import Piece, read
 
 _TERM = re.compile(r"[A-Za-z0-9_]+(?:[./-][A-Za-z0-9_]+)*|[^\W\x00-\x7f]")
+_PARTS = re.compile("[./]")
 _ORDINARY = re.compile(r"[A-Za-z]?[a-z]*|[A-Z]+|\d{1,3}|[^\x00-\x7f]")
-_NUMBERED = re.compile(r"[\w./-]*\d[\w./-]*", re.ASCII)
+_NUMBERED = re.compile(r"(?<![\w./-])[a-zA-Z_./-]*+\d[\w./-]*+", re.ASCII)
+_BLANK_OUT_SIGNS = bytes(ord(" ") if re.match(rb"[^\w./\x80-\xff-]", bytes([n])) else n for n in range(256))
+_NOTHING = frozenset[str]()
 _QUOTABLE_CHARS = 16
 _OPENING_BYTES = 14
 _NOT_A_SENTENCE = 0.3
@@ -91,12 +94,14 @@ class Memory:
         if len(passage.words) < 2:
             return 0.0
         counts, stated = self._word_counts, self._last_stated
-        rarities = sorted(
+        order = passage.order
+        rarities = [
             counts[word] ** -0.5
             * (0.5 if word.isalpha() else 1)
-            * (_SUPERSEDED if stated.get(word, 0) > passage.order else 1)
+            * (_SUPERSEDED if stated.get(word, 0) > order else 1)
             for word in passage.words
-        )
+        ]
+        rarities.sort()
         form = self._opening_counts[passage.opening] ** -0.5
         manner = (1 if passage.is_sentence else _NOT_A_SENTENCE) * (
             _NOT_A_SENTENCE if passage.piece.is_file else 1
@@ -122,34 +127,36 @@ class Memory:
 
 def _analysed(piece: Piece, seen: Sighting, tokens_per_char: float) -> Passage:
     text, is_sentence = piece.text, piece.is_sentence
-    terms = set(_TERM.findall(text))
+    chunks = set(text.encode(errors="replace").translate(_BLANK_OUT_SIGNS).split())
     may_state = not (piece.is_file and "\n" in text)  # a block of a file is no statement
     return Passage(
         piece,
         seen,
         tokens=len(text) * tokens_per_char + 1,
         lines=frozenset([line for line in map(str.strip, text.splitlines()) if len(line) >= _QUOTABLE_CHARS]),
-        names=frozenset(chain.from_iterable(map(_names_in, terms))),
-        words=frozenset(chain.from_iterable(map(_words_in, terms)) if may_state else ()),
+        names=_NOTHING.union(*map(_names_in, chunks)),
+        words=_NOTHING.union(*map(_words_in, chunks)) if may_state else _NOTHING,
         opening=_NUMBERED.sub("0", text[:60]).encode(errors="replace")[:_OPENING_BYTES] if may_state else b"",
         is_sentence=is_sentence,
         is_rule=piece.kind == "user" and is_sentence and bool(cues.KEYWORD.search(text.lower())),
     )
 
 
-@lru_cache(maxsize=1 << 16)
-def _names_in(term: str) -> list[str]:
-    """Of a term such as `src/app.py` or `self.retry_limit`."""
-    names = [part for part in re.split("[./]", term) if not _ORDINARY.fullmatch(part)]
-    *folders, last = term.split("/")
-    if folders:
-        names.append(f"{folders[-1]}/{last}")
-    if "." in last[-5:]:
-        names.append(last)
-    return names
+@lru_cache(maxsize=1 << 17)
+def _names_in(chunk: bytes) -> tuple[str, ...]:
+    """Of terms such as `src/app.py` or `self.retry_limit`."""
+    names = []
+    for term in _TERM.findall(chunk.decode()):
+        names += [part for part in _PARTS.split(term) if not _ORDINARY.fullmatch(part)]
+        *folders, last = term.split("/")
+        if folders:
+            names.append(f"{folders[-1]}/{last}")
+        if "." in last[-5:]:
+            names.append(last)
+    return tuple(names)
 
 
-@lru_cache(maxsize=1 << 16)
-def _words_in(term: str) -> list[str]:
-    parts = re.split("[./]", term.lower())
-    return [part for part in parts if len(part) > 2 or not part.isalpha() or not part.isascii()]
+@lru_cache(maxsize=1 << 17)
+def _words_in(chunk: bytes) -> tuple[str, ...]:
+    parts = (part for term in _TERM.findall(chunk.decode()) for part in _PARTS.split(term.lower()))
+    return tuple(part for part in parts if len(part) > 2 or not part.isalpha() or not part.isascii())

@@ -14,9 +14,10 @@ Kind = Literal["user", "agent", "command", "output", "read", "written"]
 _RAN = "The agent ran"
 _BLOCK_LINES = 8
 _LONG_LINE = 400
-_LINE_NUMBER = re.compile(r"^ *\d+(?:\t|→|: ?| \| )", re.MULTILINE)
-_PROSE = re.compile(r"[^\W\d_]{2,} [^\W\d_]+ [^\W\d_]+ |[\u3040-\u9fff]{4}")
-_CODE = re.compile(r"^\s|[{(;,:]$|^(?://|#|\*|import |from )| :?= ")
+_LINE_NUMBER = re.compile(r"\n *+\d++(?:\t|→|: ?| \| )")
+_THREE_WORDS = re.compile(r" (?<=[^\W\d_]{2} )[^\W\d_]++ [^\W\d_]++ ")
+_FOUR_CHARACTERS = re.compile(r"[\u3040-\u9fff]{4}")
+_CODE_STARTS = (" ", "\t", "//", "#", "*", "import ", "from ")
 _SHOWS_A_FILE = re.compile(r"\b(?:cat|sed|nl|head|tail)\b[^|;&<>]*?([\w./-]+\.[a-z]\w{0,4})(?=[\s\"']|$)")
 _PATCH_PART = re.compile(r"^\*\*\* \w+ File: (.+)\n", re.MULTILINE)
 _REPLACED = re.compile(r"^old", re.IGNORECASE)
@@ -35,7 +36,9 @@ class Piece(NamedTuple):
     @property
     def is_sentence(self) -> bool:
         """Not a comment or a block of code that happens to end like one."""
-        return self.text[-1] in ".!?。！？" and "\n" not in self.text and not _CODE.match(self.text)
+        return (
+            self.text[-1] in ".!?。！？" and "\n" not in self.text and not self.text.startswith(_CODE_STARTS)
+        )
 
 
 class Reading(NamedTuple):
@@ -48,7 +51,7 @@ def read(message: Message, call: ToolCall | None) -> Reading:
     """`call` is the one that a tool result answers."""
     if message.role == "tool":
         if path := viewed_file(call) if call else None:
-            return Reading(_pieces("read", path, _LINE_NUMBER.sub("", message.text)), [])
+            return Reading(_pieces("read", path, _LINE_NUMBER.sub("\n", f"\n{message.text}")), [])
         label = f"Output of {cues.one_line(call.name, 40)}" if call else "Output"
         return Reading(_pieces("output", label, message.text), [])
     if message.role != "assistant":
@@ -104,8 +107,9 @@ def _pieces(kind: Kind, source: str, text: str) -> list[Piece]:
 def _split(text: str) -> Iterator[str]:
     block: list[str] = []
     for line in map(str.rstrip, text.splitlines()):
-        is_prose = bool(_PROSE.search(line, 0, _LONG_LINE)) and not _CODE.search(line[:_LONG_LINE])
-        stands_alone = is_prose or len(line) > _LONG_LINE
+        stands_alone = len(line) > _LONG_LINE or (
+            line and not line.startswith(_CODE_STARTS) and _is_prose(line)
+        )
         if block and (stands_alone or not line or len(block) == _BLOCK_LINES):
             yield "\n".join(block)
             block = []
@@ -115,3 +119,9 @@ def _split(text: str) -> Iterator[str]:
             block.append(line)
     if block:
         yield "\n".join(block)
+
+
+def _is_prose(line: str) -> bool:
+    if line[-1] in "{(;,:" or " = " in line or " := " in line:
+        return False
+    return bool(_THREE_WORDS.search(line) or (not line.isascii() and _FOUR_CHARACTERS.search(line)))

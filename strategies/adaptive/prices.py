@@ -45,15 +45,16 @@ class Rent:
 
     def __init__(self) -> None:
         self._calls: list[tuple[int, float]] = []
-        self._kept = self._paid = 0.0
+        self._paid = 0.0, 0.0
+        """The size that was last asked about, and the rent above it."""
 
     def add(self, tokens: int, price: float) -> None:
         self._calls.append((tokens, price))
-        self._paid += max(0.0, tokens - self._kept) * price
+        kept, paid = self._paid
+        self._paid = kept, paid + max(0.0, tokens - kept) * price
 
     def above(self, kept: float) -> float:
         """The part that a history of this size would not have paid."""
-        if kept != self._kept:
-            self._kept = kept
-            self._paid = sum(max(0.0, tokens - kept) * price for tokens, price in self._calls)
-        return self._paid
+        if kept != self._paid[0]:
+            self._paid = kept, sum(max(0.0, tokens - kept) * price for tokens, price in self._calls)
+        return self._paid[1]

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from harness.core.context import Context
 from harness.core.limits import Count, Limits, Share
-from harness.core.messages import units
 
 from .. import cues
 from ..checkpoint import checkpoint_of
-from ..cut import cut_by_count
+from ..cut import cut_by_count, cut_under_tokens
 from ..trigger import AtThreshold, under_pressure
 from .agenda import Agenda
 from .draft import Draft
@@ -48,6 +47,7 @@ class Adaptive(AtThreshold):
     def __post_init__(self) -> None:
         self._memory, self._agenda, self._rent, self._offer = Memory(), Agenda(), Rent(), Offer()
         self._narrative: Narrative | None = None
+        self._context: Context | None = None
         self._positions: list[int] = []
         """In the memory's tokens, of each message in the context that it has taken in."""
         self._fixed = self._sent = self._calls = self._grown = 0
@@ -57,9 +57,16 @@ class Adaptive(AtThreshold):
     def needs_model(self) -> bool:
         return bool(self.narrative_tokens)
 
+    def acts_from(self, limits: Limits) -> int:
+        return 0 if self.narrative_tokens else self._earliest(limits)
+
     def idle_below(self, limits: Limits) -> int:
-        is_eager = self.forgetting and (self.compact_early or self.compact_when_cold)
-        return min(limits.threshold, self._fixed + _SHORT_HISTORY) if is_eager else limits.threshold
+        """The rent that the next call adds is known already, so most calls are known not to pay."""
+        if (context := self._context) and not self._narrative:
+            next_rent = max(0.0, self._sent - self._offer.tokens) * _carrying_price(context)
+            if self._rent.above(self._offer.tokens) + next_rent <= self._price(context):
+                return limits.threshold
+        return self._earliest(limits)
 
     async def before_call(self, context: Context) -> None:
         if not context.overflow:
@@ -69,7 +76,7 @@ class Adaptive(AtThreshold):
         else:
             await super().before_call(context)
         self._sent = context.pressure - self._fixed
-        if context.pressure >= _READ_FROM * self.idle_below(context.limits):
+        if context.pressure >= _READ_FROM * self._earliest(context.limits):
             # New messages are read while the model answers, when the agent has nothing else to do.
             loop = asyncio.get_running_loop()
             loop.call_later(_SENDING_SECONDS, self._prepare, context, len(context.messages))
@@ -83,15 +90,16 @@ class Adaptive(AtThreshold):
         self._rewrite(context, self._draft(context, min(self._most(context), spare / 2)), 0)
 
     def _book(self, context: Context) -> None:
-        if not self._calls:
+        if not self._context:
+            self._context = context
             self._fixed = context.pressure - context.measure(context.messages[context.head :])
         self._calls += 1
         self._grown += max(0, context.pressure - self._fixed - self._sent)
-        self._rent.add(self._sent, 1 if context.cache_is_warm else context.write_to_read_price)
+        self._rent.add(self._sent, _carrying_price(context))
 
     def _act_if_it_pays(self, context: Context) -> None:
         is_allowed = self.compact_early if context.cache_is_warm else self.compact_when_cold
-        if not is_allowed or context.pressure < self.idle_below(context.limits):
+        if not is_allowed or context.pressure < self._earliest(context.limits):
             return
         if self._narrative:  # the rewrite was put off for it
             if not (self._narrative.is_running and context.cache_is_warm):
@@ -107,10 +115,18 @@ class Adaptive(AtThreshold):
 
     def _pays(self, context: Context) -> bool:
         """Once the rent for what it would drop equals the price of dropping it, as in renting or buying."""
-        kept, risk = self._offer
-        rewrite = kept * (context.write_to_read_price - 1) if context.cache_is_warm else 0
-        frees_enough = context.pressure - self._fixed > _WORTH_REWRITING * kept
-        return frees_enough and self._rent.above(kept) > rewrite + risk
+        frees_enough = context.pressure - self._fixed > _WORTH_REWRITING * self._offer.tokens
+        return frees_enough and self._rent.above(self._offer.tokens) > self._price(context)
+
+    def _price(self, context: Context) -> float:
+        """On a cold cache, what is kept would have been written anyway."""
+        return (
+            self._offer.tokens * (context.write_to_read_price - _carrying_price(context)) + self._offer.risk
+        )
+
+    def _earliest(self, limits: Limits) -> int:
+        is_eager = self.forgetting and (self.compact_early or self.compact_when_cold)
+        return min(limits.threshold, self._fixed + _SHORT_HISTORY) if is_eager else limits.threshold
 
     @property
     def _growth(self) -> float:
@@ -135,7 +151,7 @@ class Adaptive(AtThreshold):
 
     def _rewrite(self, context: Context, draft: Draft, tail_ratio: float) -> None:
         narrative, self._narrative = self._narrative, None
-        cut = _cut_within(context, tail_ratio * self._offer.tokens)
+        cut = cut_under_tokens(context, tail_ratio * self._offer.tokens)
         before, span = self._position_of(cut), context.messages[context.head : cut]
         checkpoint = checkpoint_of(draft.text(before, narrative.text if narrative else None))
         frees_enough = context.measure(span) > _WORTH_REWRITING * context.measure([checkpoint])
@@ -163,13 +179,5 @@ class Adaptive(AtThreshold):
         return self._positions[cut] if cut < len(self._positions) else self._memory.position
 
 
-def _cut_within(context: Context, tail_tokens: float) -> int:
-    """The start of the longest tail within `tail_tokens`; the newest unit stays whatever its size."""
-    messages, cut = context.messages, cut_by_count(context, 0)
-    tail_tokens -= context.measure(messages[cut:])
-    for unit in reversed(units(messages[:cut])):
-        tail_tokens -= context.measure(messages[unit.start : unit.stop])
-        if tail_tokens < 0 or unit.start <= context.head:
-            break
-        cut = unit.start
-    return cut
+def _carrying_price(context: Context) -> float:
+    return 1 if context.cache_is_warm else context.write_to_read_price

@@ -14,8 +14,11 @@ _WORD = re.compile(r"\\.|([\u3040-\u9fff]|(?:[^\W\u3040-\u9fff]++|[./-](?=\w))++
 
 class BagOfWords(Excerpt):
     def pieces(self, span: Sequence[Message], context: Context) -> Iterable[str]:
-        words = _WORD.findall("\n".join(message.full_text for message in span))
-        return dict.fromkeys(filter(None, reversed(words)))
+        seen = {""}
+        for message in reversed(span):
+            words = dict.fromkeys(reversed(_WORD.findall(message.full_text)))
+            yield from (word for word in words if word not in seen)
+            seen.update(words)
 
     def arrange(self, pieces: list[str]) -> str:
         return " ".join(sorted(pieces))

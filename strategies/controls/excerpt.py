@@ -1,8 +1,7 @@
 """Stand for a span with as many chosen pieces as the summary budget holds."""
 
 from abc import abstractmethod
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -15,6 +14,8 @@ from ..summarizing import Summarizing
 from ..trigger import AtThreshold
 
 _LONGEST_PIECE = 10_000  # characters; a blob would be counted again at each step of the search
+_MOST_CHARS_A_TOKEN = 12
+_FULL = 0.995
 
 
 @dataclass(kw_only=True)
@@ -37,8 +38,24 @@ class Excerpt(AtThreshold, Control):
     async def _write(self, span: Sequence[Message], budget: int, context: Context) -> str:
         budget = min(budget, context.measure(span) // 2)  # a short span must still shrink
         short = (piece for piece in self.pieces(span, context) if len(piece) <= _LONGEST_PIECE)
-        pieces = list(islice(short, budget))  # each takes a token at least
-        fitting = bisect_right(
-            range(1, len(pieces) + 1), budget, key=lambda count: context.count(self.arrange(pieces[:count]))
-        )
+        pieces, chars = [], 0
+        for piece in islice(short, budget):  # each takes a token at least
+            pieces.append(piece)
+            if (chars := chars + len(piece)) > _MOST_CHARS_A_TOKEN * budget:
+                break
+        fitting = _most_within(budget, len(pieces), lambda count: context.count(self.arrange(pieces[:count])))
         return self.arrange(pieces[:fitting]).strip() or "(nothing)"
+
+
+def _most_within(budget: int, pieces: int, size_of: Callable[[int], int]) -> int:
+    """By interpolation, since each size takes a count of the whole text."""
+    low, low_size, high, high_size = 0, 0, pieces, size_of(pieces)
+    if high_size <= budget:
+        return high
+    while high - low > 1 and low_size < _FULL * budget:
+        guess = max(low + 1, low + (high - low) * (budget - low_size) // (high_size - low_size))
+        if (size := size_of(guess)) <= budget:
+            low, low_size = guess, size
+        else:
+            high, high_size = guess, size
+    return low
