@@ -74,11 +74,16 @@ class History:
         if not isinstance(message, Message):
             raise HarnessError(f"a strategy must hand over Message objects, not {type(message).__name__}")
         if (known := self._known.get(message)) is None:
-            sized = _size_new(self.tokenizer, message)
+            size = _size_again if len(message.text) <= _REMEMBERED_CHARS else _size_new
+            sized = size(self.tokenizer, message)
             known = self._known[message] = self._known[sized] = sized, self._meter.size(sized)
         return known
 
 
-@lru_cache(maxsize=4096)  # the jobs of a sweep prune the same results and write the same summaries
 def _size_new(tokenizer: Tokenizer, message: Message) -> Message:
     return structs.replace(message, time=None, hidden_tokens=0, origin="strategy").sized(tokenizer)
+
+
+# The jobs of a sweep prune the same results and write the same summaries.
+_size_again = lru_cache(maxsize=4096)(_size_new)
+_REMEMBERED_CHARS = 32_000

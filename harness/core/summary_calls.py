@@ -82,12 +82,8 @@ class SummaryCalls:
         results = _unwrapped(message.text for message in added if message.role == "tool")
         for call in waiting:
             whole = _unwrapped([call.text])
-            lines = [_unwrapped([line]) for line in call.text.splitlines()]
-            found = [
-                part
-                for part in (whole, *lines)
-                if len(part) >= min(len(whole), _TELLING_CHARS) and part in text
-            ]
+            parts = [whole] if whole in text else [_unwrapped([line]) for line in call.text.splitlines()]
+            found = [part for part in parts if len(part) >= min(len(whole), _TELLING_CHARS) and part in text]
             repeats = call.request.speculation_id is None and whole in earlier
             # A pruned result may hold the lines that a summary quotes, so there only the whole reply counts.
             if whole and (found or repeats or whole in results):
@@ -107,4 +103,4 @@ class SummaryCalls:
 
 
 def _unwrapped(texts: Iterable[str]) -> str:
-    return " ".join(word for text in texts for word in text.split())
+    return " ".join(" ".join(texts).split())

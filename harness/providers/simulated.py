@@ -60,7 +60,7 @@ class Simulated:
         wanted = self.summary_tokens or usual_length(
             sum(message.tokens for message in span), request.usual_tokens, request.usual_span
         )
-        text = summary(span, min(wanted, request.max_tokens), request.tokenizer)
+        text = summary(tuple(span), min(wanted, request.max_tokens), request.tokenizer)
         output = request.tokenizer.count(text)
         speed = request.speed
         seconds = speed.first_token_seconds(request.uncached_tokens) + output / speed.output_tokens_per_second

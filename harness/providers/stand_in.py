@@ -41,7 +41,8 @@ def material(request: Sequence[Message]) -> Sequence[Message]:
     return body[:-1] if len(body) > 1 and body[-1].role == "user" else body
 
 
-def summary(span: Sequence[Message], tokens: int, tokenizer: Tokenizer) -> str:
+@lru_cache(32)  # settings that differ only in their bill ask for the same summaries
+def summary(span: tuple[Message, ...], tokens: int, tokenizer: Tokenizer) -> str:
     """Within `tokens`, of which the lists take at most half."""
     todos, room, listed = Todos(), tokens // 2, list[str]()
     for message in span:

@@ -14,6 +14,7 @@ from harness.recordings.recording import Recording
 from harness.retention import items
 from harness.retention.items import Item, LineFinder, Token
 
+_WRITTEN_REMEMBERED = 256
 _PAGE_TOKENS = 1400
 """The mean size of what real agents read again after a compaction."""
 _LINE_END = re.compile(r"(?<=\n)|(?<=\\n)")
@@ -56,6 +57,8 @@ class Hindsight:
         """Where the user first said what has NO_SOURCE."""
         self._plain_text = lru_cache(16)(items.plain_text)
 
+        self._held_lately: dict[object, tuple[Item, ...]] = {}
+        """By what strategies wrote, which the next arm often writes too."""
         self._pages: dict[int, list[Message]] = {}
         self._tokenizer, self._messages = recording.tokenizer, recording.messages
 
@@ -72,8 +75,12 @@ class Hindsight:
 
     def held_by(self, message: Message) -> tuple[Item, ...]:
         """The items in a message that the agent needs at some point."""
-        held = self._held.get(_content(message))
-        return tuple(self._shown(message)) if held is None else held
+        content = _content(message)
+        if (held := self._held.get(content, self._held_lately.get(content))) is None:
+            if len(self._held_lately) == _WRITTEN_REMEMBERED:
+                self._held_lately.clear()
+            held = self._held_lately[content] = tuple(self._shown(message))
+        return held
 
     def place_of(self, use: Use) -> Loss:
         """In the message that the agent had it from."""
@@ -86,10 +93,13 @@ class Hindsight:
         """The part of its source that an agent would read to get it back."""
         source = self._messages[use.source]
         if use.source not in self._pages:
-            pages = [source.with_text(text).sized(self._tokenizer) for text in _pages_of(source)]
-            self._held |= {_content(page): self.held_by(page) for page in pages}
-            self._pages[use.source] = pages
-        return next((page for page in self._pages[use.source] if use.item in self.held_by(page)), source)
+            self._pages[use.source] = list(map(source.with_text, _pages_of(source)))
+        for at, page in enumerate(pages := self._pages[use.source]):
+            self._held[_content(page)] = held = self.held_by(page)
+            if use.item in held:
+                pages[at] = page if page.digest else page.sized(self._tokenizer)
+                return pages[at]
+        return source
 
     def _written(self, reply: Message) -> _Written:
         text = items.plain_text(reply)

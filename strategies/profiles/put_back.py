@@ -24,18 +24,17 @@ class PutBack:
         """By path, the newest last. Those that were put back count as read."""
 
     def files(self, span: Sequence[Message], context: Context) -> list[Message]:
+        tokens = min(self.put_back_file_tokens, context.limits.threshold // _FILES_A_THRESHOLD)
         for position, caller in pair_calls(span).items():
             result = span[position]
             call = next(call for call in span[caller].tool_calls if call.id == result.tool_call_id)
             if "read" in call.name.lower() and not result.is_error:
                 for path in paths(call):
                     self._texts.pop(path, None)
-                    self._texts[path] = result.text
-        newest = list(self._texts.items())[max(0, len(self._texts) - self.put_back_files) :]
-        tokens = min(self.put_back_file_tokens, context.limits.threshold // _FILES_A_THRESHOLD)
-        self._texts = {path: _opening(text, tokens, context) for path, text in newest}
+                    self._texts[path] = _opening(result, tokens)
+        self._texts = dict(list(self._texts.items())[max(0, len(self._texts) - self.put_back_files) :])
         return [Message("user", f"{path}:\n{text}", injected=True) for path, text in self._texts.items()]
 
 
-def _opening(text: str, tokens: int, context: Context) -> str:
-    return text[: len(text) * tokens // max(1, tokens, context.count(text))]
+def _opening(result: Message, tokens: int) -> str:
+    return result.text[: len(result.text) * tokens // max(1, tokens, result.tokens - result.hidden_tokens)]
