@@ -20,7 +20,7 @@ lint: $(READY)-dev
 speed: $(READY)-dev  ## time each command and the API; HARNESS_CORPUS adds real logs
 	$(BIN)/python -m benchmarks.speed
 
-benchmark: $(READY)-dev  ## regenerate results/ and the tables of BENCHMARK.md
+benchmark: $(READY)-dev  ## regenerate results/ and BENCHMARK.md; HARNESS_CORPUS adds real logs
 	$(BIN)/python -m benchmarks.publish
 
 what-if: $(READY)-dev  ## predict runs of the real pi and Codex, which must be on the PATH, from one log each

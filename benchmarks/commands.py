@@ -1,4 +1,4 @@
-"""The commands that BENCHMARK.md shows, which are also the ones that are run."""
+"""The commands that the benchmark's pages show, which are also the ones that are run."""
 
 import os
 import shlex
@@ -19,7 +19,7 @@ ROOT = Path(__file__).parent.parent
 
 BILL = "cost_with_rereads_usd"
 FIVE = ["native", "pruner", "background", "deterministic", "semantic-structured"]
-BUILT_IN = [*FIVE, "background-pruner", "truncate", "priority", "masking"]
+BUILT_IN = [*FIVE, "background-pruner", "truncate", "priority", "masking", "adaptive"]
 LANGCHAIN = ["langchain-summarization", "langchain-clear-tool-uses", "langchain-trim"]
 CHOOSERS = ["native", "semantic-structured", "adaptive"]
 """Those that choose which sentences to keep. `native` does through the stand-in."""
@@ -39,7 +39,10 @@ HARD: dict[str, dict[str, str]] = {
 }
 PLANTED = 50
 PROSE = ("design-review", "flood-inquiry")
-WINDOW, OTHER_WINDOWS = 100_000, (80_000, 90_000, 110_000, 120_000)
+LONG_TOKENS, WINDOW = 80_000, 200_000
+THRESHOLDS = (0.4, 0.5, 0.65, 0.8)
+FORGETTING = (0.03, 0.06, 0.125, 0.25, 0.5, 1)
+RATIOS, HOUR_MS = (0.72, 0.9), 3_600_000
 
 
 def listed(values: Iterable[object]) -> str:
@@ -50,73 +53,88 @@ def _strategies(*names: str) -> str:
     return f"'strategies=[{listed(names)}]'"
 
 
-def _hard(name: str) -> str:
-    keys = HARD[name] | {"workload.seed": FIRST_SEED, "workload.seeds": SEEDS}
-    return " ".join(f"{key}={value}" for key, value in keys.items())
+def _seeded(keys: dict[str, str]) -> str:
+    seeds = {"workload.seed": FIRST_SEED, "workload.seeds": SEEDS}
+    return " ".join(f"{key}={value}" for key, value in (keys | seeds).items())
 
 
-_LOGS = "workload=recorded workload.path=long"
-_LONG = f"{_LOGS} contextWindow={WINDOW}"
-_WORKLOADS = {"long": _LONG} | {name: _hard(name) for name in HARD}
-_PUBLISHED = "compare workload=published workload.seeds=3"
+def _at_each_threshold(name: str, logs: str, *strategies: str) -> dict[str, str]:
+    """The tail is a fifth of the threshold, as it is by default."""
+    held = f"strategy:background,heldTtlMs:{HOUR_MS}"
+    arms = " ".join(f"'arms.background-{at * 100:.0f}-1h={{{held},precomputeAtRatio:{at}}}'" for at in RATIOS)
+    command = f"compare {logs} contextWindow={WINDOW} {_strategies(*strategies)} {arms}"
+    return {f"{name}-{at}": f"{command} thresholdRatio={at} retainRatio={at / 5:g}" for at in THRESHOLDS}
+
+
+_FITTED, _HELD_OUT = (
+    f"workload=recorded workload.path=corpus/{side} workload.minTokens={LONG_TOKENS}"
+    for side in ("fitted", "held-out")
+)
 _TRIM = "'arms.langchain-trim-startOn={strategy:langchain-trim,startOn:[human,ai]}'"
-_EVERYONE = f"{_strategies(*BUILT_IN, *LANGCHAIN)} controls=true {_TRIM}"
 _ABLATED = " ".join(f"'arms.{name}={{strategy:adaptive,{key}}}'" for name, key in ABLATIONS.items())
-_RATIOS = "strategy=background strategy.precomputeAtRatio=0.3,0.5,0.6,0.72,0.8,0.9,0.97"
+_PUBLISHED = "compare workload=published workload.seeds=3"
 _SHRINKERS = (
-    f"contextWindow=200000 {_strategies('truncate', 'priority', 'semantic-structured')} "
+    f"contextWindow={WINDOW} {_strategies('truncate', 'priority', 'semantic-structured')} "
     "'arms.semantic-chat={strategy:semantic-structured,preset:chat}'"
 )
+_PROBES = (
+    "probes=true rereads=false contextWindow=3000 thresholdRatio=0.7 retainRatio=0.15 maxTokens=600 "
+    "provider=llama-cpp provider.model=smollm2 provider.baseUrl=http://127.0.0.1:8088/v1 "
+    "provider.toolsAsText=true provider.extraBody.temperature=0"
+)
 
-QUIET = {f"adaptive-{name}": f"run strategy=adaptive {keys}" for name, keys in _WORKLOADS.items()}
-"""Run one at a time, since their stalls are measured computing."""
-
-COMMANDS = QUIET | {  # the slowest first
-    **{name: f"compare {_WORKLOADS[name]} {_EVERYONE}" for name in ("support", "documents-long", "coding")},
-    "ablation-long": f"compare -m {_LOGS}/held-out contextWindow={listed(sorted([WINDOW, *OTHER_WINDOWS]))} "
-    f"{_strategies()} {_ABLATED}",
+BUNDLED = {
+    "documents": f"compare {_seeded({'workload': 'documents'})} {_strategies(*FIVE, 'adaptive')}",
+    **{name: f"compare {_seeded(HARD[name])} {_strategies(*BUILT_IN)} controls=true" for name in HARD},
+    "prose": f"compare -m workload={listed(PROSE)} {_strategies(*BUILT_IN)} controls=true",
     **{
-        f"ablation-{name}": f"compare {_hard(name)} {_strategies()} {_ABLATED}"
-        for name in ("documents-long", "coding", "support")
+        f"plain-{name}": f"compare {_seeded(HARD[name])} workload.distractors=false {_strategies(*CHOOSERS)}"
+        for name in ("documents-long", "coding")
     },
-    "sweep-speeds": f"run -m {_hard('documents-long')} workload.stepSeconds=2,4,8,30 {_RATIOS}",
-    "long": f"compare {_LONG} {_EVERYONE}",
-    "support-zh": f"compare {_hard('support-zh')} {_strategies(*BUILT_IN)} controls=true",
-    "windows": f"compare -m {_LOGS}/held-out contextWindow={listed(OTHER_WINDOWS)} "
-    f"{_strategies(*BUILT_IN, 'adaptive', 'keep-nothing', 'recent', 'oracle')}",
-    **{
-        f"plain-{name}": f"compare {_hard(name)} workload.distractors=false {_strategies(*CHOOSERS)}"
-        for name in HARD
-    },
-    "planted": f"compare {_LONG} workload.plant={PLANTED} {_strategies(*CHOOSERS)}",
-    "sweep-long": f"run -m {_LONG} {_RATIOS}",
-    "documents": f"compare workload=documents {_strategies(*FIVE)}",
-    "prose": f"compare -m workload={listed(PROSE)} {_strategies(*BUILT_IN, 'adaptive')} controls=true",
+    "sweep-speeds": f"run -m {_seeded(HARD['documents-long'])} workload.stepSeconds=2,4,8,30 "
+    "strategy=background strategy.precomputeAtRatio=0.3,0.5,0.6,0.72,0.8,0.9,0.97",
     "published": f"{_PUBLISHED} {_strategies('native', 'pruner', 'background', 'deterministic')}",
     "published-otherwise": f"{_PUBLISHED} {_strategies()} 'arms.no-pruner={{strategy:native,pruner:false}}' "
     "'arms.exact-meter={strategy:background,meter:exact}'",
     "published-pace": "run -m workload=published workload.seeds=10 strategy=background "
     "workload.stepSeconds=3,3.5,4,4.25,4.5,5,8",
-    "sizes-long": f"compare {_LOGS} {_SHRINKERS}",
     "sizes-documents": "compare workload.documentTokens=16000 thresholdRatio=0.8 maxTokens=8192 "
     + _SHRINKERS,
 }
+ON_CORPUS = {
+    "adaptive": f"run strategy=adaptive {_HELD_OUT} workers=1",  # alone, since its stall is measured
+    "held-out": f"compare {_HELD_OUT} {_TRIM} {_ABLATED} "
+    + _strategies("own", *BUILT_IN[:-1], "adaptive-narrated", *LANGCHAIN, "oracle"),
+    "fitted": f"compare {_FITTED} {_strategies('own', *FIVE, 'adaptive')}",
+    "forgetting": f"run -m {_HELD_OUT} strategy=adaptive strategy.forgetting={listed(FORGETTING)}",
+    "planted": f"compare {_HELD_OUT} workload.plant={PLANTED} {_strategies(*CHOOSERS)}",
+    "sizes-logs": f"compare {_HELD_OUT} {_SHRINKERS}",
+}
+TUNING = _at_each_threshold("tuning", _FITTED, *FIVE)
+CURVES = _at_each_threshold("curves", _HELD_OUT, *FIVE, "truncate", "oracle")
+PROBES = {
+    "probes-documents": "compare workload=documents workload.documents=10 workload.documentTokens=200 "
+    "workload.remarks=3 workload.prefixTokens=50 workload.seed=129 "
+    f"{_strategies('native', 'semantic-structured', 'truncate', 'adaptive')} {_PROBES}",
+    "probes-support": "compare workload=support workload.turns=22 workload.seed=101 "
+    f"{_strategies('deterministic')} {_PROBES}",
+}
+COMMANDS = BUNDLED | ON_CORPUS | TUNING | CURVES | PROBES | {"advice": "advise corpus"}
 
 _COLUMNS = [
-    *("strategy", "recording", "window", "strategy.precomputeAtRatio", "workload.stepSeconds", "control"),
+    *("strategy", "recording", "parent", "agent", "window", "threshold"),
+    *("strategy.precomputeAtRatio", "strategy.forgetting", "workload.stepSeconds"),
     *("compactions", "prunes", "summary_calls", "wasted_calls", "overflows", "refused_changes"),
     *("stall_ms", "max_stall_ms", "wall_ms", "input_tokens", "cache_read_tokens", "cache_write_tokens"),
     *("output_tokens", "cost_usd", "cost_with_rereads_usd", "wasted_usd", "stand_in"),
-    *("facts_total", "facts_kept", "facts_stale", "asked_total", "asked_kept"),
-    *("names_needed", "names_lost", "lines_needed", "lines_lost"),
-    *("requests_total", "requests_kept", "reread_calls", "reread_ms"),
+    *("facts_total", "facts_kept", "asked_total", "asked_kept", "names_lost", "lines_lost"),
+    *("requests_total", "requests_kept", "todos_total", "todos_kept", "reread_calls", "reread_ms"),
 ]
 
 
 def call(*arguments: str) -> None:
-    """In one process: `publish` spreads whole commands over the cores, and runs the quiet ones alone."""
     done = subprocess.run(
-        [sys.executable, "-m", "harness", *arguments, "workers=1"],
+        [sys.executable, "-m", "harness", *arguments],
         env=os.environ | {"PYTHONPATH": str(ROOT)},
         capture_output=True,
         text=True,
@@ -125,14 +143,18 @@ def call(*arguments: str) -> None:
         raise HarnessError(f"harness {shlex.join(arguments)} failed: {(done.stderr or done.stdout).strip()}")
 
 
-def run(name: str) -> pd.DataFrame:
-    """The rows of a command's results.csv, with a few more figures from its event logs."""
-    return pd.DataFrame(kept_columns(run.row) | _from_events(run) for run in runs_of(name))
+def run(*names: str) -> pd.DataFrame:
+    """The rows of these commands' results.csv, with a few more figures from their event logs."""
+    return pd.DataFrame(kept_columns(run.row) | _from_events(run) for name in names for run in runs_of(name))
+
+
+def folder_of(name: str) -> Path:
+    call(*shlex.split(COMMANDS[name]), f"out=out/{name}")
+    return Path("out", name)
 
 
 def runs_of(name: str) -> list[Run]:
-    call(*shlex.split(COMMANDS[name]), f"out=out/{name}")
-    return sorted(Results.read(f"out/{name}").runs, key=lambda run: (run.header.job, run.header.recording))
+    return sorted(Results.read(folder_of(name)).runs, key=lambda run: (run.header.job, run.header.recording))
 
 
 def kept_columns(row: dict[Any, Any]) -> dict[str, Any]:
@@ -147,6 +169,4 @@ def _from_events(run: Run) -> dict[str, float]:
     if run.retention and run.retention.facts.total:
         evicted = run.retention.evicted
         figures |= {"evicted_total": evicted.total, "evicted_kept": evicted.kept}
-        for once in run.retention.facts_curve[1:2]:
-            figures |= {"once_total": once.total, "once_kept": once.kept}
     return figures

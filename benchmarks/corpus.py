@@ -1,4 +1,4 @@
-"""The public logs that sources.csv names, laid out as the commands of BENCHMARK.md expect them."""
+"""The public logs that corpus.csv and sources.csv name, laid out as the benchmark's commands expect them."""
 
 import os
 import shutil
@@ -6,35 +6,33 @@ from pathlib import Path
 
 import pandas as pd
 
-from harness import HarnessError, Recording
+from harness import HarnessError
 
-SOURCES = pd.read_csv(Path(__file__).with_name("sources.csv"))
-
-LONG_TOKENS = 80_000
-OPTIONAL = {"parity": "dsh-runs", **dict.fromkeys(("priorities-logs", "bills", "real-cuts"), "corpus")}
-"""The tables that need a further folder, and are kept as they are without it."""
+CORPUS, SOURCES = (pd.read_csv(Path(__file__).with_name(name)) for name in ("corpus.csv", "sources.csv"))
 
 
 def stage(workspace: Path) -> None:
-    """Copy the logs from HARNESS_CORPUS, so that no result can hold a path of this machine."""
+    """Copy what HARNESS_CORPUS holds, so that no result can have a path of this machine."""
     if not (given := os.environ.get("HARNESS_CORPUS")):
-        raise HarnessError("set HARNESS_CORPUS to the folder of public logs: see Reproducing in BENCHMARK.md")
+        return
     folder = Path(given).expanduser().absolute()
-    recordings = folder / "recordings" if (folder / "recordings").is_dir() else folder
-    for name, place, file in zip(SOURCES["name"], SOURCES["folder"], SOURCES["file"], strict=True):
-        if not (recordings / file).is_file():
-            raise HarnessError(f"HARNESS_CORPUS={given} lacks {file}: see Reproducing in BENCHMARK.md")
-        (workspace / place).mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(recordings / file, workspace / place / name)
-    for name in set(OPTIONAL.values()):
-        if (recordings.parent / name).is_dir():
-            shutil.copytree(recordings.parent / name, workspace / name, copy_function=shutil.copyfile)
+    sides = CORPUS["file"].map(lambda file: "fitted" if is_fitted_to(file) else "held-out")
+    places = {
+        "corpus": zip(CORPUS["file"], "corpus/" + sides + "/" + CORPUS["file"], strict=True),
+        "recordings": zip(SOURCES["file"], SOURCES["folder"] + "/" + SOURCES["name"], strict=True),
+    }
+    if not any((folder / part).is_dir() for part in places):
+        raise HarnessError(f"HARNESS_CORPUS={given} holds neither corpus/ nor recordings/: see BENCHMARK.md")
+    for part in (part for part in places if (folder / part).is_dir()):
+        for file, place in places[part]:
+            if not (folder / part / file).is_file():
+                raise HarnessError(f"HARNESS_CORPUS={given} lacks {part}/{file}: see BENCHMARK.md")
+            (workspace / place).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(folder / part / file, workspace / place)
+    if (folder / "dsh-runs").is_dir():
+        shutil.copytree(folder / "dsh-runs", workspace / "dsh-runs", copy_function=shutil.copyfile)
 
 
 def is_fitted_to(recording: str) -> bool:
     """Whatever is fitted is fitted to one owner's logs, so that all others' are a test of it."""
     return "/entireio-" in recording
-
-
-def is_long(recording: Recording) -> bool:
-    return any(call.usage and call.usage.prompt > LONG_TOKENS for call in recording.calls.values())

@@ -1,42 +1,27 @@
-"""The tables of results/, summed and compared as the page needs them."""
+"""The tables of results/, summed and compared as the pages need them."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from harness.analysis.statistics import Difference, paired
+from harness.runs.options import default_options
 
-from .commands import BILL, BUILT_IN, HARD, OTHER_WINDOWS, WINDOW
+from .commands import BILL, FIVE, HARD, HOUR_MS
 
-RIVAL_BILL = 1.1
-"""A built-in strategy is a rival of `adaptive` up to this multiple of native's bill."""
-
-
-@dataclass(frozen=True)
-class Contest:
-    """What `adaptive` lost, against the rival that lost least."""
-
-    rival: str
-    theirs: int
-    ours: int
-    difference: Difference | None
-
-    @property
-    def halved(self) -> bool:
-        return 2 * self.ours <= self.theirs
+Tables = dict[str, pd.DataFrame]
 
 
 class Runs:
     """Several strategies on the same recordings. `runs[NAME]` has one strategy's totals."""
 
-    def __init__(self, *tables: pd.DataFrame) -> None:
-        rows = pd.concat(tables, ignore_index=True)
+    def __init__(self, rows: pd.DataFrame, base: str = "native") -> None:
+        self.base = base
         self.rows = rows.assign(
-            recording=rows["recording"].str.rpartition("/")[2],
-            facts_lost=rows["facts_total"] - rows["facts_kept"],
+            session=rows.get("parent", rows["recording"]).fillna(rows["recording"]),
             uncached_tokens=rows["input_tokens"] + rows["cache_write_tokens"],
         )
 
@@ -44,76 +29,101 @@ class Runs:
     def totals(self) -> pd.DataFrame:
         by_strategy = self.rows.groupby("strategy", sort=False)
         totals = by_strategy.sum(numeric_only=True).assign(max_stall_ms=by_strategy["max_stall_ms"].max())
+        kinds = (kind for kind in ("requests", "todos", "facts") if f"{kind}_total" in totals)
         return totals.assign(
-            bill=totals[BILL] / totals[BILL]["native"],
-            requests=totals["requests_kept"] / totals["requests_total"],
-            kept=totals["facts_kept"] / totals["facts_total"],
+            bill=totals[BILL] / totals[BILL][self.base],
+            cached=totals["cache_read_tokens"] / (totals["cache_read_tokens"] + totals["uncached_tokens"]),
             mark=totals["stand_in"].map(lambda runs: r"\*" if runs else ""),
+            **{kind: totals[f"{kind}_kept"] / totals[f"{kind}_total"] for kind in kinds},
         )
 
     def __getitem__(self, strategy: str) -> Any:
         return self.totals.loc[strategy]
 
-    def each(self, strategy: str, column: str) -> "pd.Series[float]":
-        """By recording. Its windows are summed, since they are not independent draws."""
-        return self.rows[self.rows["strategy"] == strategy].groupby("recording")[column].sum()
+    @property
+    def sessions(self) -> int:
+        return self.rows["session"].nunique()
 
-    def relative(self, strategy: str, column: str = BILL, base: str = "native") -> Difference | None:
-        theirs = self.each(base, column)
+    def each(self, strategy: str, column: str) -> "pd.Series[float]":
+        """By session, since a subagent is no independent draw."""
+        return self.rows[self.rows["strategy"] == strategy].groupby("session")[column].sum()
+
+    def relative(self, strategy: str, column: str = BILL, base: str | None = None) -> Difference | None:
+        theirs = self.each(base or self.base, column)
         return paired(list(self.each(strategy, column) - theirs), list(theirs))
 
-    def absolute(self, strategy: str, column: str, base: str) -> Difference | None:
-        differences = self.each(strategy, column) - self.each(base, column)
+    def absolute(self, strategy: str, column: str, base: str | None = None) -> Difference | None:
+        differences = self.each(strategy, column) - self.each(base or self.base, column)
         return paired(list(differences), [1 / len(differences)] * len(differences))
 
-    def spread(self, strategies: list[str], kept: str = "facts_kept", total: str = "facts_total") -> float:
-        shares = self.totals.loc[strategies, kept] / self.totals.loc[strategies, total]
-        return float(shares.max() - shares.min())
+    def where(self, query: str) -> "Runs":
+        """The recordings on which the base's row fits."""
+        chosen = self.rows[self.rows["strategy"] == self.base].query(query)["recording"]
+        return Runs(self.rows[self.rows["recording"].isin(chosen)], self.base)
 
-    @property
-    def rivals(self) -> list[str]:
-        return [name for name in BUILT_IN if self[name].bill <= RIVAL_BILL] + ["tail"]
-
-    def contest(self, column: str) -> Contest:
-        rival = min(self.rivals, key=lambda name: self[name][column])
-        lost = (int(self[name][column]) for name in (rival, "adaptive"))
-        return Contest(rival, next(lost), next(lost), self.absolute("adaptive", column, rival))
+    def by_agent_and_window(self) -> dict[tuple[str, int], "Runs"]:
+        bases = self.rows[self.rows["strategy"] == self.base]
+        pairs = sorted(set(zip(bases["agent"], bases["window"], strict=True)))
+        return {
+            (agent, size): self.where(f"agent == '{agent}' and window == {size}") for agent, size in pairs
+        }
 
 
-def read_tables(folder: Path) -> dict[str, pd.DataFrame]:
+def read_tables(folder: Path) -> Tables:
     return {path.stem: pd.read_csv(path) for path in sorted(folder.glob("*.csv"))}
 
 
-def comparisons(tables: dict[str, pd.DataFrame]) -> dict[str, Runs]:
-    """By set of recordings: every arm that ran on it."""
-    tails, ablated = tables["tails"], tables["ablation-long"]
-    long = pd.concat([tables["long"], tables["adaptive-long"]])
-    halves = {
-        half: [long[long["recording"].str.startswith(half)], tails[tails["set"] == half]]
-        for half in ("development", "held-out")
+def comparisons(tables: Tables) -> dict[str, Runs]:
+    """By set of recordings: every arm that ran on it. An arm of a curve is called STRATEGY@SETTING."""
+    swept = tables["forgetting"].dropna(subset="strategy.forgetting")
+    held_out = [
+        tables["held-out"],
+        tables["adaptive"],
+        _named_by(tables["curves"], "threshold"),
+        _named_by(swept, "strategy.forgetting"),
+    ]
+    plain = [name for name in tables if name.startswith("plain-")]
+    return {name: Runs(tables[name]) for name in ("documents", *HARD, "prose", "planted", *plain)} | {
+        "held-out": Runs(_priced(pd.concat(held_out, ignore_index=True)), "own"),
+        "fitted": Runs(_priced(tables["fitted"]), "own"),
     }
-    hard = {
-        name: Runs(
-            *(tables[table] for table in (name, f"adaptive-{name}", f"ablation-{name}") if table in tables),
-            tails[tails["set"] == name],
-        )
-        for name in HARD
-    }
-    pooled = pd.concat([*halves["held-out"], ablated, tables["windows"]])
-    pooled = pooled[pooled["window"].isin([WINDOW, *OTHER_WINDOWS])]  # a sweep adds a baseline outside them
-    in_every_window = pooled.groupby("strategy")["window"].transform("nunique") > 1
-    return hard | {
-        "long": Runs(long),
-        "development": Runs(*halves["development"]),
-        "held-out": Runs(pooled[pooled["window"] == WINDOW]),
-        "pooled": Runs(pooled[in_every_window]),
-        "documents": Runs(tables["documents"]),
-        "prose": Runs(tables["prose"]),
-        **{name: Runs(tables[name]) for name in ("planted", *(f"plain-{name}" for name in HARD))},
-    }
+
+
+def tuned(tuning: pd.DataFrame) -> dict[str, str]:
+    """For each of the five, the arm that the verdict's rule takes on the fitted owner's logs."""
+    options = default_options()
+    waiting = (tuning["stall_ms"] + tuning["reread_ms"]) / HOUR_MS * options.wait_usd_per_hour
+    shortfall = (options.min_requests_kept - tuning["requests_kept"] / tuning["requests_total"]).clip(lower=0)
+    ranked = _named_by(tuning, "threshold").assign(shortfall=shortfall, total=tuning[BILL] + waiting)
+    arms = ranked.sort_values(["shortfall", "total"])["strategy"]
+    return {name: next(arm for arm in arms if arm.startswith(name)) for name in FIVE}
+
+
+def curves(tables: Tables) -> Tables:
+    """Each strategy's totals on the held-out logs over its thresholds, the cheapest first."""
+    totals = comparisons(tables)["held-out"].totals
+    points = totals[totals.index.str.contains("@")].sort_values("bill")
+    by_strategy = points.groupby(lambda arm: arm.partition("@")[0])
+    return {"own": totals.loc[["own"]]} | {str(name): rows for name, rows in by_strategy}
+
+
+def under_adaptive(all_curves: Tables, column: str) -> list[str]:
+    """The rivals' points that lose less than `adaptive` does for that bill, or that it cannot match."""
+    ours = all_curves["adaptive"]
+    rivals = pd.concat(rows for name, rows in all_curves.items() if name not in ("adaptive", "oracle"))
+    at_that_bill = np.interp(rivals["bill"], ours["bill"], ours[column], left=np.inf)
+    return list(rivals.index[rivals[column] < at_that_bill])
 
 
 def sweep(table: pd.DataFrame) -> Runs:
     """Each watermark as an arm of its own, beside native, which has none."""
     ratios = table["strategy.precomputeAtRatio"]
     return Runs(table.assign(strategy=ratios.astype(str).where(ratios.notna(), table["strategy"])))
+
+
+def _named_by(rows: pd.DataFrame, setting: str) -> pd.DataFrame:
+    return rows.assign(strategy=rows["strategy"] + "@" + rows[setting].map("{:g}".format))
+
+
+def _priced(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[~rows["recording"].isin(rows[rows[BILL].isna()]["recording"])]

@@ -102,7 +102,7 @@ def idle_calls(recording: Recording) -> Iterator[str]:
     items, theirs = to_chats(recording.messages), Codec().encode(recording.messages)
     rival: Any = SummarizationMiddleware(FakeListChatModel(responses=[""]), trigger=("tokens", 800_000))
     times, repeated = [], [ends[-1]] * _TIMED_CALLS
-    with harness.Compactor("adaptive", context_window=1_000_000) as live:
+    with harness.Compactor("adaptive", context_window=1_000_000, forgetting=0) as live:
         for end in [*ends[-_TIMED_CALLS - 1 :], *repeated]:
             ours = _seconds(partial(live.compact, items[:end]))
             times.append((ours, _seconds(partial(rival.before_model, {"messages": theirs[:end]}, None))))

@@ -1,6 +1,7 @@
-"""BENCHMARK.md, from its template and the tables of results/ alone."""
+"""BENCHMARK.md and results/README.md, from their templates and the tables of results/ alone."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -12,15 +13,17 @@ from harness.runs.library import bundled, bundled_file
 
 from . import commands, corpus, figures, published, real_cuts
 
+_PAGES = {"BENCHMARK.md": "BENCHMARK.md.jinja", "results/README.md": "results.md.jinja"}
 
-def render(results: Path) -> str:
+
+def render(results: Path) -> dict[str, str]:
+    """By each page's path in the repository."""
     tables = figures.read_tables(results)
     runs = figures.comparisons(tables)
     speeds = tables["sweep-speeds"].groupby("workload.stepSeconds")
     sweeps = {f"{step:g} s": figures.sweep(rows) for step, rows in speeds}
-    sweeps["long"] = figures.sweep(tables["sweep-long"])
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -33,8 +36,6 @@ def render(results: Path) -> str:
         "signed": _signed("{:+.0%}"),
         "signed1": _signed("{:+.1%}"),
         "signed_count": _signed("{:+,.0f}"),
-        "bold_unless": lambda text, plain: text if plain else f"**{text}**",
-        "points": lambda share: f"{share * 100:.0f}",
         "share_interval": _interval(_signed("{:+.1%}")),
         "level_interval": lambda found, pattern: _interval(pattern.format)(found),
         "count_interval": _interval(_signed("{:+,.0f}")),
@@ -43,11 +44,10 @@ def render(results: Path) -> str:
         "tokens": units.tokens,
         "usd": units.usd,
     }
-    return environment.get_template("BENCHMARK.md.jinja").render(
+    known = dict(
         vars(commands),
         CONTROLS=CONTROLS,
-        SOURCES=corpus.SOURCES,
-        RIVAL_BILL=figures.RIVAL_BILL,
+        CORPUS=corpus.CORPUS,
         FLOOR=bundled_file("options")["minRequestsKept"],
         WAIT_USD_PER_HOUR=bundled_file("options")["waitUsdPerHour"],
         tables=tables,
@@ -57,13 +57,16 @@ def render(results: Path) -> str:
         claim=claim,
         pooled_cuts=real_cuts.pooled,
         bundled=bundled,
+        tuned=figures.tuned(tables["tuning"]),
+        under_adaptive=partial(figures.under_adaptive, figures.curves(tables)),
     )
+    return {path: environment.get_template(name).render(known) for path, name in _PAGES.items()}
 
 
 def claim(holds: object, words: str) -> str:
     """Prose that rests on figures, which is never published against them."""
     if not holds:
-        raise HarnessError(f"the figures no longer say '{words}': reword benchmarks/BENCHMARK.md.jinja")
+        raise HarnessError(f"the figures no longer say '{words}': reword it in benchmarks/templates")
     return words
 
 

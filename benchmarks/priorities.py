@@ -22,11 +22,11 @@ def in_workloads() -> pd.DataFrame:
 
 
 def in_logs() -> pd.DataFrame:
-    """A row for each folder corpus/AGENT/REPOSITORY that has a log which can be read."""
+    """A row for each folder corpus/SIDE/AGENT/REPOSITORY that has a log which can be read."""
     rows = []
     for found in Recorded(path="corpus").recordings(Tokenizer()):
         if isinstance(found, Recording):
-            agent, repository, *_ = found.name.split("/")
+            _, agent, repository, *_ = found.name.split("/")
             rows.append({"set": agent, "repository": repository, **_totals([found])})
     return pd.DataFrame(rows).groupby(["set", "repository"], as_index=False).sum()
 

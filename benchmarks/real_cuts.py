@@ -61,7 +61,7 @@ def _summaries(recording: Recording) -> Iterator[dict[str, Any]]:
     for cut in _cuts(recording):
         span = [*earlier, *recording.messages[start : cut.position]]
         length = usual_length(sum(one.tokens for one in span), TYPICAL_SUMMARY_TOKENS, TYPICAL_SPAN_TOKENS)
-        earlier = [Message("user", summary(span, length, tokenizer), checkpoint=True).sized(tokenizer)]
+        earlier = [Message("user", summary(tuple(span), length, tokenizer), checkpoint=True).sized(tokenizer)]
         replies = [message for message in recording.messages[: cut.position] if message.role == "assistant"]
         calls = [call for reply in replies[-CALLS_AFTER:] for call in reply.tool_calls]
         files = {PurePath(path).name for call in calls if writes(call) for path in paths(call)}

@@ -21,7 +21,8 @@ from harness.strategies import cues
 from harness.strategies.adaptive.memory import Memory
 from harness.strategies.adaptive.reuse import HORIZON_TOKENS, Reuse, Signs
 
-from .corpus import is_fitted_to, is_long
+from .commands import LONG_TOKENS
+from .corpus import is_fitted_to
 
 _FIRST_CUT, _BETWEEN_CUTS, _OLDEST = 50_000, 30_000, 160_000
 _HEAD = "# Written by benchmarks/reuse.py. docs/strategies.md says what each sign means."
@@ -46,6 +47,10 @@ def examples(recording: Recording) -> Iterator[tuple[str, Signs]]:
                 yield "name", reuse.name_signs(name) | {"chances": 1, "uses": name.encode() in needed}
         if message.role != "system" and not message.injected:
             memory.add(message)
+
+
+def _is_long(recording: Recording) -> bool:
+    return any(call.usage and call.usage.prompt > LONG_TOKENS for call in recording.calls.values())
 
 
 def _needed_after(recording: Recording, cut: int) -> set[Item]:
@@ -74,7 +79,7 @@ def fit(table: pd.DataFrame) -> Signs:
 def main(corpus: str) -> None:
     tables: dict[str, list[pd.DataFrame]] = {"line": [], "name": []}
     for recording in harness.load(corpus):
-        if is_fitted_to(recording.name) and is_long(recording):
+        if is_fitted_to(recording.name) and _is_long(recording):
             found = list(examples(without_rereads(recording)))
             for item, parts in tables.items():
                 parts.append(pd.DataFrame([signs for kind, signs in found if kind == item], dtype=float))

@@ -14,52 +14,19 @@ import pandas as pd
 from msgspec import structs
 
 import harness
-from harness import Message, Recording, StrategyLike
+from harness import EventLog, Message, Recording, StrategyLike
 from harness.core.meters import METERS
-from harness.events import CompactionStart, Note, Prune
+from harness.events import CompactionStart, Note, Probe, Prune
 from harness.recordings.prepare import prepare
 from harness.tokens import Tokenizer
 from harness.workloads.calibration import held_out_error
 
-from .commands import BILL, BUILT_IN, FIRST_SEED, HARD, LANGCHAIN, OTHER_WINDOWS, SEEDS, WINDOW, kept_columns
+from . import commands
+from .commands import BILL, BUILT_IN, FIRST_SEED, HARD, LANGCHAIN, PROBES, SEEDS, TUNING
 from .corpus import is_fitted_to
 
-_BISECTIONS = 8
 _SOURCE_FILE = re.compile(r"\.(go|ts|py)$")
 _HAN = re.compile("[\u4e00-\u9fff]")
-
-
-def tails() -> pd.DataFrame:
-    """For each set of recordings, a plain recent tail that costs what native does."""
-    rows = []
-    for name, recordings, keys in _sets():
-        tail = matched_tail(recordings, **keys)
-        rows += [
-            kept_columns(row) | {"strategy": "tail", "set": name, "retain": row["retain"]}
-            for row in tail.to_dict("records")
-        ]
-    return pd.DataFrame(rows)
-
-
-def matched_tail(recordings: list[Recording], **keys: Any) -> pd.DataFrame:
-    """Bisect `retainTokens`. The bill is not quite monotonic in it, so take the nearest of all tried."""
-    native = harness.compare(recordings, "native", **keys)
-    bill, low, high, tried = native[BILL].sum(), 0, int(native["threshold"].min()), []
-    for _ in range(_BISECTIONS):
-        middle = (low + high) // 2
-        tail = harness.compare(recordings, "keep-nothing", retain_tokens=middle, **keys)
-        tried.append(tail.assign(retain=middle))
-        low, high = (middle, high) if tail[BILL].sum() < bill else (low, middle)
-    return min(tried, key=lambda tail: abs(tail[BILL].sum() - bill))
-
-
-def _sets() -> Iterator[tuple[str, list[Recording], dict[str, int]]]:
-    yield "development", _long("development"), {"context_window": WINDOW}
-    held_out = _long("held-out")
-    for window in (WINDOW, *OTHER_WINDOWS):
-        yield "held-out", held_out, {"context_window": window}
-    for name in HARD:
-        yield name, hard_recordings(name), {}
 
 
 def hard_recordings(name: str) -> list[Recording]:
@@ -67,20 +34,40 @@ def hard_recordings(name: str) -> list[Recording]:
     return harness.load(HARD[name]["workload"], seed=FIRST_SEED, seeds=SEEDS, **own)
 
 
-def _long(half: str = "") -> list[Recording]:
-    return [recording for recording in harness.load("long") if recording.name.startswith(half)]
+def tuning() -> pd.DataFrame:
+    """The totals of each arm and threshold on the fitted owner's logs."""
+    columns = [BILL, "stall_ms", "reread_ms", "requests_total", "requests_kept", "lines_lost", "overflows"]
+    return commands.run(*TUNING).groupby(["strategy", "threshold"])[columns].sum().reset_index()
+
+
+def advice() -> pd.DataFrame:
+    return pd.read_csv(commands.folder_of("advice") / "advice.csv")
+
+
+def probes() -> pd.DataFrame:
+    """Each question that a small model was asked. All arms share those on the whole conversation."""
+    rows = [
+        {"recording": run.header.recording, "fact": one.fact, "scored": one.scored, "correct": one.correct}
+        | {"context": run.header.strategy if one.context == "compacted" else "whole"}
+        for name in PROBES
+        for run in commands.runs_of(name)
+        if run.path
+        for one in EventLog.read(run.path).of(Probe)
+    ]
+    return pd.DataFrame(rows).drop_duplicates()
 
 
 def bills() -> pd.DataFrame:
-    """Each log's real bill, its blind prediction, and what a replay that changes nothing is billed."""
+    """Each log's real bill, its blind prediction, and what replays under `none` and `own` are billed."""
     rows = []
     for recording in harness.load("corpus"):
-        real, replayed = (harness.measures(harness.replay(recording, arm)) for arm in ("as-recorded", "none"))
+        arms = ("as-recorded", "none", "own")
+        real, replayed, own = (harness.measures(harness.replay(recording, arm)) for arm in arms)
         columns = ("recording", "agent", "compactions", "cost_usd", "predicted_cost_usd", "unexplained_usd")
         rows.append(
             {column: real[column] for column in columns}
             | {"replayed_usd": replayed["cost_usd"], "fitted": is_fitted_to(recording.name)}
-            | {"size_error": held_out_error(recording)}
+            | {"own_usd": own[BILL], "size_error": held_out_error(recording)}
         )
     return pd.DataFrame(rows).dropna(subset=["cost_usd", "predicted_cost_usd"]).query("cost_usd > 0")
 
@@ -113,7 +100,7 @@ def compression_cache() -> pd.DataFrame:
     (new,) = harness.load("documents")
     cases: dict[str, tuple[list[Recording], dict[str, Any]]] = {
         "new": ([new], {}),
-        "long": (_long(), {"context_window": WINDOW}),
+        "long": (harness.load("long"), {"context_window": 100_000}),
         "repeated": ([_repeated(new, times=3)], {}),
     }
     rows = []
@@ -140,7 +127,7 @@ def _repeated(recording: Recording, times: int) -> Recording:
 
 def chars_meter() -> pd.DataFrame:
     """The estimate of `meter=chars` against the exact count, on distinct texts from the public logs."""
-    messages = [message for recording in _long() for message in recording.messages]
+    messages = [message for recording in harness.load("long") for message in recording.messages]
     spoken = _lines([m for m in messages if m.role in ("user", "assistant") and not m.injected])
     chinese = _lines([message for recording in harness.load("chinese") for message in recording.messages])
     samples = {
@@ -172,7 +159,7 @@ def _written_code(messages: list[Message]) -> Iterator[str]:
 
 
 def checks() -> pd.DataFrame:
-    arms: dict[str, StrategyLike] = {name: name for name in (*BUILT_IN, "adaptive", *LANGCHAIN)}
+    arms: dict[str, StrategyLike] = {name: name for name in (*BUILT_IN, *LANGCHAIN)}
     arms["langchain-trim-startOn"] = {"strategy": "langchain-trim", "start_on": ["human", "ai"]}
     return pd.DataFrame(
         {"strategy": name, "scenario": scenario, "status": finding.status}

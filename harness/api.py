@@ -12,7 +12,8 @@ from harness.analysis.run import run_of
 from harness.checks.scenarios import TIMEOUT_SECONDS, CheckReport, run_checks
 from harness.errors import HarnessError
 from harness.event_log import EventLog
-from harness.recordings.recording import Recording, Skipped
+from harness.recordings.recording import Recording
+from harness.recordings.workload import Skipped
 from harness.runs.arms import STRATEGIES
 from harness.runs.build import build
 from harness.runs.compose import without_settings

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from harness.recordings.recording import Skipped
+from harness.recordings.workload import Skipped
 from harness.tokens import Tokenizer
 from harness.workloads.recorded import Recorded
 

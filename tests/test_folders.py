@@ -8,7 +8,7 @@ import pytest
 from logs import LOGS, write
 
 from harness.errors import HarnessError
-from harness.recordings.recording import Skipped
+from harness.recordings.workload import Skipped
 from harness.tokens import Tokenizer
 from harness.workloads.log_files import find_logs
 from harness.workloads.recorded import Recorded

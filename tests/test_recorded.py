@@ -14,7 +14,8 @@ from harness.errors import HarnessError
 from harness.events import Usage
 from harness.recordings.file import save
 from harness.recordings.prepare import prepare
-from harness.recordings.recording import Fact, Provenance, RecordedCall, Recording, Skipped
+from harness.recordings.recording import Fact, Provenance, RecordedCall, Recording
+from harness.recordings.workload import Skipped
 from harness.tokens import Tokenizer
 from harness.workloads.recorded import Recorded
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.errors import HarnessError
-from harness.recordings.recording import Skipped
+from harness.recordings.workload import Skipped
 
 from .side_files import holds_credentials, is_side_file
 from .usual_folders import Place, logs_of_agent, usual_places

@@ -11,7 +11,8 @@ from harness.core.limits import Amount, Count, Positive
 from harness.core.strategy import part
 from harness.errors import HarnessError
 from harness.recordings.prepare import DEFAULT_STEP_SECONDS, prepare
-from harness.recordings.recording import Mapper, Recording, Skipped, Source, Workload
+from harness.recordings.recording import Recording
+from harness.recordings.workload import Mapper, Skipped, Source, Workload
 from harness.tokens import Tokenizer
 
 from .calibration import LOWEST_RATIO, calibrate

@@ -7,7 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from harness.errors import HarnessError
-from harness.recordings.recording import Provenance, RecordedCall, Recording, Skipped
+from harness.recordings.recording import Provenance, RecordedCall, Recording
+from harness.recordings.workload import Skipped
 
 from .habits import Sizes, sizes_in
 from .log_files import LogFile

@@ -4,10 +4,12 @@ import os
 import platform
 import tempfile
 from contextlib import chdir
+from itertools import chain
 from pathlib import Path
 
 from ..corpus import stage
 from ..tables import print_table
+from .folders import beside_others, tenfold
 from .inputs import write_logs
 from .rivals import ratios
 from .scaling import growth, single_commands
@@ -15,21 +17,31 @@ from .scaling import growth, single_commands
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        if public := bool(os.environ.get("HARNESS_CORPUS")):
-            stage(Path(scratch))
+        stage(Path(scratch))
         with chdir(scratch):
+            public = Path("long").is_dir()
             logs = "long" if public else write_logs("long", 10, 400)
             longest = next(Path(logs).rglob("pi-before*" if public else "0.*"))
-            source = "the public long recordings" if public else "generated, as HARNESS_CORPUS is not set"
+            source = "the public long recordings" if public else "generated"
             print(f"Python {platform.python_version()}, {os.cpu_count()} cores. Long logs: {source}.")
             _measure(logs, str(longest))
 
 
 def _measure(logs: str, longest: str) -> None:
+    has_corpus = Path("corpus").is_dir()
+    rivals = chain(beside_others() if has_corpus else (), ratios(logs, longest))
     print_table(
-        ("Work", "Against", "Ours, s", "Theirs, s", "Ratio", "Target"),
-        ((r.work, r.against, *_with_ratio(*r.seconds), f"{r.target:g}") for r in ratios(logs, longest)),
+        ("Work", "Against", "Ours", "Theirs", "Ratio", "Target"),
+        ((r.work, r.against, *_with_ratio(*r.amounts), f"{r.target:g}") for r in rivals),
     )
+    if has_corpus:
+        print_table(
+            ("Command", "Ten times the logs, s", "The logs, s", "Ratio (target 12)", "Largest process, MB"),
+            (
+                (work, *_with_ratio(ten.seconds, one.seconds), f"{ten.megabytes:.0f}")
+                for work, one, ten in tenfold()
+            ),
+        )
     print_table(
         ("Work", "Ten times the", "Large, s", "Small, s", "Ratio (target 12)"),
         ((g.work, g.more, *_with_ratio(g.large, g.small)) for g in growth()),

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from statistics import fmean
 from typing import NamedTuple
 
 import harness
+from harness.retention.indexes import indexes
 from harness.runs.arms import CONTROLS, STRATEGIES
 
 from .inputs import write_huge_log, write_logs
@@ -22,12 +24,13 @@ class Growth(NamedTuple):
 
 
 def growth() -> Iterator[Growth]:
-    small, large = (partial(harness.load, "coding", steps=steps, seed=500) for steps in (_STEPS, 10 * _STEPS))
+    small, large = (partial(harness.load, "coding", steps=steps) for steps in (_STEPS, 10 * _STEPS))
     yield Growth("`harness.load`", "messages", *best(small, large, rounds=3))
-    recordings = [*small(), *large()]
+    short, long = ([load(seed=seed)[0] for seed in (500, 501)] for load in (small, large))
     for name in (*STRATEGIES, *_BASELINES, *CONTROLS):
-        replays = (partial(harness.replay, recording, name) for recording in recordings)
-        yield Growth(f"`harness.replay`, `{name}`", "messages", *best(*replays, rounds=3))
+        # Two recordings of each size, since a second replay of one would find its summaries written.
+        rounds = [_replay_seconds(name, *pair) for pair in zip(short, long, strict=True)]
+        yield Growth(f"`harness.replay`, `{name}`", "messages", *map(fmean, zip(*rounds, strict=True)))
 
     sizes = {
         "messages": (write_logs("short", 1, _STEPS), write_logs("lengthy", 1, 10 * _STEPS)),
@@ -43,7 +46,13 @@ def growth() -> Iterator[Growth]:
         for name, line in lines.items():
             yield Growth(f"`{name}`", more, *(command(line.format(folder)).seconds for folder in folders))
     sweep = "run -m strategy=background workload=coding strategy.precomputeAtRatio=range(0.3,0.9,{})"
-    yield Growth("`run -m`", "sweep points", *(command(sweep.format(step)).seconds for step in (0.03, 0.003)))
+    yield Growth("`run -m`", "sweep points", *(command(sweep.format(step)).seconds for step in (0.06, 0.006)))
+
+
+def _replay_seconds(strategy: str, *recordings: harness.Recording) -> list[float]:
+    for recording in recordings:
+        indexes(recording).hindsight  # noqa: B018  (built on first use)
+    return best(*(partial(harness.replay, recording, strategy) for recording in recordings), rounds=1)
 
 
 def single_commands() -> Iterator[tuple[str, Usage]]:

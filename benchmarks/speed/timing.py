@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from harness import HarnessError
 
+from ..commands import ROOT
+
 # A child's peak memory starts at its parent's size, so a small parent does the measuring.
 _WATCHER = """
 import resource, subprocess, sys, time
 began = time.perf_counter()
-subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
 print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
@@ -28,7 +30,7 @@ def best(*calls: Callable[[], object], rounds: int = 5) -> list[float]:
     return [min(column) for column in zip(*times, strict=True)]
 
 
-def python(*arguments: str) -> Usage:
+def process(*arguments: str) -> Usage:
     done = subprocess.run([sys.executable, "-c", _WATCHER, *arguments], capture_output=True, text=True)
     if done.returncode:
         raise HarnessError(f"{' '.join(arguments)} failed: {done.stderr[-1000:]}")
@@ -36,8 +38,12 @@ def python(*arguments: str) -> Usage:
     return Usage(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
 
 
-def command(line: str) -> Usage:
-    return python("-m", "harness", *line.split())
+def python(*arguments: str) -> Usage:
+    return process(sys.executable, *arguments)
+
+
+def command(line: str, checkout: object = ROOT) -> Usage:
+    return process("env", f"PYTHONPATH={checkout}", sys.executable, "-m", "harness", *line.split())
 
 
 def _seconds(call: Callable[[], object]) -> float:

@@ -11,7 +11,7 @@ from harness.analysis.rows import Row
 from harness.analysis.run import Run, run_of
 from harness.event_log import EventLog, find_logs
 from harness.files import write_whole
-from harness.recordings.recording import Skipped
+from harness.recordings.workload import Skipped
 from harness.runs.library import Config
 from harness.runs.runner import Died, Outcome
 

@@ -7,7 +7,7 @@ from harness.cli.console import Terminal
 from harness.cli.execute import progress
 from harness.cli.invocation import Invocation
 from harness.errors import HarnessError
-from harness.recordings.recording import Skipped
+from harness.recordings.workload import Skipped
 from harness.report.grid import say
 from harness.runs.command_line import written
 from harness.runs.folder import claim_folder, release_if_unused

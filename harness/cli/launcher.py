@@ -20,7 +20,7 @@ from hydra.types import HydraContext
 
 from harness.errors import HarnessError
 from harness.event_log import read_header
-from harness.recordings.recording import Skipped
+from harness.recordings.workload import Skipped
 from harness.runs.logs import Logs
 from harness.runs.plan import Plan
 from harness.runs.runner import Outcome, Runner

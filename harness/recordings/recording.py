@@ -1,12 +1,11 @@
 """A conversation to replay, and what its log says really happened."""
 
 import hashlib
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, structs
 
@@ -21,8 +20,6 @@ TYPICAL_SUMMARY_TOKENS, TYPICAL_SPAN_TOKENS = 3100, 120_000
 """The mean of Claude Code's summaries and of what they stand for, for a log that does not tell its own."""
 _UNATTENDED = ("swe-agent", "mini-swe-agent")
 """These agents send a command's output as the user's turn."""
-
-Mapper = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
 
 
 def is_cut(before: int, after: int) -> bool:
@@ -308,41 +305,3 @@ class Recording:
     def models(self) -> list[str]:
         """The models that the log names, in the order of their first calls."""
         return list(dict.fromkeys(call.model for call in self.calls.values() if call.model))
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """A file among many that is not replayed."""
-
-    name: str
-    reason: str
-    is_fault: bool = True
-    """False if nothing is wrong with it, as with a copy of another."""
-
-
-class Source(Protocol):
-    """A recording that is not loaded yet, and that can be sent to another process."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def size(self) -> int:
-        """About how many tokens it has, to plan the work by."""
-
-    def load(self, tokenizer: Tokenizer) -> Recording | Skipped: ...
-
-
-class Workload(ABC):
-    @abstractmethod
-    def sources(self, tokenizer: Tokenizer, spread: Mapper = map) -> list[Source | Skipped]:
-        """With distinct names. `spread` is a `map` that may use several processes."""
-
-    def found_in(self) -> list[str]:
-        """The places that it reads without the user's having named them."""
-        return []
-
-    def recordings(self, tokenizer: Tokenizer) -> Iterator[Recording | Skipped]:
-        """Prepared, and one at a time so that memory follows the largest."""
-        for source in self.sources(tokenizer):
-            yield source if isinstance(source, Skipped) else source.load(tokenizer)

@@ -13,13 +13,6 @@ _NARROWEST_PARAGRAPH = 20
 Rows = Sequence[Sequence[str]]
 
 
-def print_grid(rows: Rows, styles: Sequence[str], labels: int, console: Console) -> None:
-    """`print_blocks`, between blank lines."""
-    console.print()
-    print_blocks(rows, styles, labels, console)
-    console.print()
-
-
 def print_blocks(rows: Rows, styles: Sequence[str], labels: int, console: Console) -> None:
     """The first `labels` columns name a row, and the rest hold figures. A row of one cell is a heading.
 

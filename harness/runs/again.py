@@ -8,7 +8,8 @@ from pathlib import Path
 from harness.core.messages import Message
 from harness.errors import HarnessError
 from harness.events import Header, RetentionChange
-from harness.recordings.recording import Recording, Skipped, Source
+from harness.recordings.recording import Recording
+from harness.recordings.workload import Skipped, Source
 from harness.runs.build import build
 from harness.runs.job import Job
 from harness.runs.library import Config, bundled, merged

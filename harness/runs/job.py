@@ -17,13 +17,8 @@ from harness.providers.base import Provider
 from harness.providers.endpoint import TRANSPORT_KEYS, Endpoint
 from harness.providers.estimate import Estimate
 from harness.providers.ledger import Ledger, process_ledger
-from harness.recordings.recording import (
-    TYPICAL_SPAN_TOKENS,
-    TYPICAL_SUMMARY_TOKENS,
-    Recording,
-    SummaryPace,
-    Workload,
-)
+from harness.recordings.recording import TYPICAL_SPAN_TOKENS, TYPICAL_SUMMARY_TOKENS, Recording, SummaryPace
+from harness.recordings.workload import Workload
 from harness.replays.as_recorded import AsRecorded
 from harness.replays.control import Control
 from harness.replays.failure import failure

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from harness.recordings.recording import Recording, Skipped, Source
+from harness.recordings.recording import Recording
+from harness.recordings.workload import Skipped, Source
 from harness.retention.indexes import indexes
 from harness.runs.job import Job
 from harness.runs.workers import START_METHOD, cores, spread_map

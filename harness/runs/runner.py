@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from harness.errors import HarnessError
 from harness.providers.estimate import Estimate
 from harness.recordings.file import save
-from harness.recordings.recording import Recording, Skipped, Source
+from harness.recordings.recording import Recording
+from harness.recordings.workload import Skipped, Source
 from harness.runs.folder import slug
 from harness.runs.job import Job
 from harness.runs.plan import Plan, Share

@@ -8,7 +8,8 @@ import msgspec
 
 from harness.recordings.file import parse
 from harness.recordings.prepare import prepare
-from harness.recordings.recording import Mapper, Recording, Skipped, Source, Workload
+from harness.recordings.recording import Recording
+from harness.recordings.workload import Mapper, Skipped, Source, Workload
 from harness.tokens import Tokenizer
 
 _CHARS_A_TOKEN = 4

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from harness.core.limits import Count, Positive, SharedKeys
 from harness.core.messages import Message, Role, ToolCall
 from harness.recordings.prepare import prepare
-from harness.recordings.recording import Fact, Mapper, Recording, Skipped, Source, Workload
+from harness.recordings.recording import Fact, Recording
+from harness.recordings.workload import Mapper, Skipped, Source, Workload
 from harness.tokens import Tokenizer
 
 from .script import Beat, Script
