@@ -20,7 +20,7 @@ E = TypeVar("E", bound=Event)
 
 FILE_NAME = "events.jsonl"
 _COMPRESSED = f".{FILE_NAME}.zst"
-_MAX_BYTES = 2**31
+_LEVEL, _MAX_BYTES = 6, 2**31
 _FRAME = re.compile(r'^  File "[^"\n]+", line \d+, in \S+\n', re.MULTILINE)
 _CLAUSE_END = re.compile(r": |\n")
 
@@ -49,7 +49,7 @@ class EventLog:
     def write(self, path: Path) -> None:
         events = (_unquoted(event) if type(event) in (RunEnd, Note) else event for event in self.events)
         lines = msgspec.json.Encoder().encode_lines([self.header, *events])
-        write_whole(path, zstandard.compress(lines) if path.suffix == ".zst" else lines)
+        write_whole(path, zstandard.compress(lines, _LEVEL) if path.suffix == ".zst" else lines)
 
     @classmethod
     def read(cls, path: Path) -> "EventLog":
