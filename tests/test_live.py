@@ -208,7 +208,7 @@ def test_the_window_is_the_models_where_that_is_small():
         ("native", {}, "native needs a model"),
         ("oracle", {}, "cannot run live"),
         ("adaptve", {}, "did you mean 'adaptive'"),
-        ("adaptive", {"spend_ration": 1}, "spendRatio"),
+        ("adaptive", {"forgeting": 1}, "forgetting"),
         ("adaptive", {"retain_ratio": 0.9}, "kept tail"),
         ("adaptive", {"provider": "openai"}, "no meaning live"),
         ("native", {"summarize": lambda text: text}, "summarize.messages, max_tokens"),
