@@ -1,12 +1,13 @@
 """`events.jsonl`: a header, then one event a line."""
 
+import io
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, TypeVar, Union
+from typing import Any, BinaryIO, TypeVar, Union
 
 import msgspec
 import zstandard
@@ -53,7 +54,8 @@ class EventLog:
 
     @classmethod
     def read(cls, path: Path) -> "EventLog":
-        events = list(_decode(path, _content(path).splitlines()))
+        with _opened(path) as file:
+            events = list(_decode(path, file.read().splitlines()))
         log = cls(_header(path, events), events[1:])
         if not log.of(RunEnd):
             raise HarnessError(f"{path} is incomplete: it has no run/end")
@@ -61,7 +63,8 @@ class EventLog:
 
 
 def read_header(path: Path) -> Header:
-    return _header(path, list(_decode(path, [_content(path).partition(b"\n")[0]])))
+    with _opened(path) as file:
+        return _header(path, list(_decode(path, [file.readline()])))
 
 
 def run_path(runs: Path, name: str, compress: bool) -> Path:
@@ -85,12 +88,14 @@ def find_logs(folder: Path) -> list[Path]:
     return found
 
 
-def _content(path: Path) -> bytes:
+def _opened(path: Path) -> BinaryIO:
+    if path.suffix != ".zst":
+        return path.open("rb")
     data = path.read_bytes()
     try:
-        if path.suffix == ".zst" and zstandard.frame_content_size(data) > _MAX_BYTES:
+        if zstandard.frame_content_size(data) > _MAX_BYTES:
             raise HarnessError(f"{path} decompresses to more than the limit of 2 GB")
-        return zstandard.decompress(data, _MAX_BYTES) if path.suffix == ".zst" else data
+        return io.BytesIO(zstandard.decompress(data, _MAX_BYTES))
     except zstandard.ZstdError:
         raise HarnessError(f"{path} is cut short or damaged") from None
 

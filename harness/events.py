@@ -422,9 +422,9 @@ class RetentionTotal(Event, kw_only=True, tag="retention/total"):
     todos: UseTally | None = None
     names_at_risk: int | None = None
     lines_at_risk: int | None = None
+    """Uses of what was last shown before some pass."""
     uses_counted: bool = True
     """False for the record of a log that never lost anything, which is spared the search for its uses."""
-    """Uses of what was last shown before some pass."""
     facts_at_risk: UseTally | None = None
     """Summed over the passes: what dropping as much text blindly would have lost, and what was lost."""
 

@@ -10,6 +10,7 @@ from harness.formats import tool_calls
 from .. import cues
 
 Kind = Literal["user", "agent", "command", "output", "read", "written"]
+FILE_KINDS = ("read", "written")
 
 _RAN = "The agent ran"
 _BLOCK_LINES = 8
@@ -31,7 +32,7 @@ class Piece(NamedTuple):
 
     @property
     def is_file(self) -> bool:
-        return self.kind in ("read", "written")
+        return self.kind in FILE_KINDS
 
     @property
     def is_sentence(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .reuse import HORIZON_TOKENS
 
-# From real agents after a compaction: one more call for about five lost lines or names, and what it brings.
+# As in replays of real logs: one more call for about five lost lines or names, and the page that it brings.
 _CALLS_A_LOSS = 0.2
 _FETCHED_TOKENS = 1400
 _MAX_HORIZON_CALLS = 100

@@ -7,7 +7,7 @@ from importlib.resources import files
 import msgspec
 
 from .memory import Memory, Passage, Sighting
-from .passages import Kind
+from .passages import FILE_KINDS, Kind
 
 HORIZON_TOKENS = 80_000
 """A chance is that of a use before the conversation has grown by this much."""
@@ -50,7 +50,7 @@ class Reuse:
         return age, memory.name_counts[name], name in memory.name_said_at
 
     def _origin_signs(self, kind: Kind, source: str, seen: Sighting) -> Signs:
-        memory, is_file = self._memory, kind in ("read", "written")
+        memory, is_file = self._memory, kind in FILE_KINDS
         signs = {
             "base": 1,
             "age": _aged(memory.position - seen.at),

@@ -36,7 +36,7 @@ _WIDTH = 10.0
 _MINUTES_FROM_MS = 180_000
 
 # Okabe and Ito's colours for the bundled strategies, and Paul Tol's: both suit colour-blind readers.
-_OWN_COLOURS = dict(
+OWN_COLOURS = dict(
     zip(
         STRATEGIES, ("#D55E00", "#E69F00", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#332288"), strict=True
     )
@@ -77,9 +77,9 @@ class Palette:
 
     def __init__(self, groups: Sequence[Group]) -> None:
         names = {one.name: None for group in groups for one in group.configurations if not one.control}
-        others = [name for name in names if name not in _OWN_COLOURS]
-        spare = [*_MORE_COLOURS, *(colour for name, colour in _OWN_COLOURS.items() if name not in names)]
-        self._colours = _OWN_COLOURS | {name: spare[index % len(spare)] for index, name in enumerate(others)}
+        others = [name for name in names if name not in OWN_COLOURS]
+        spare = [*_MORE_COLOURS, *(colour for name, colour in OWN_COLOURS.items() if name not in names)]
+        self._colours = OWN_COLOURS | {name: spare[index % len(spare)] for index, name in enumerate(others)}
 
     def __call__(self, one: Configuration) -> str:
         return CONTROL if one.control else self._colours[one.name]
